@@ -1,0 +1,1 @@
+"""What a Wizard knows and says. Plain Python: nothing here imports Django."""

@@ -1,0 +1,1 @@
+"""Telling apart the conversations that are interleaved in a chat log."""

@@ -1,0 +1,73 @@
+"""Reading a raw IRC log."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from inference.errors import InputError
+from inference.files import LARGEST_DOCUMENT, open_bytes, too_large
+
+DAY = 24 * 60
+_STAMP = (
+    r"[\[(]?(?:[\d./-]{6,10}[ T])?(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d)?(?:Z| ?[AP]M)?[\])]?"
+)
+_MESSAGE = re.compile(
+    rf"\s{{0,20}}(?:{_STAMP})?(?:\s{{0,20}}<[ @+%~&]?(?P<nick>[^\s>]+)>| {{1,20}}\* (?P<actor>\S+)"
+    r"|\t[@+%~&]?(?P<tabbed>[^\s<=*-]\S*)\t)\s*(?P<text>.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_JOINED = re.compile(r"=== (\S+) .*has joined")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    line: int  # From 0.
+    minute: int  # It never goes back.
+    time: str
+    sender: str
+    text: str
+    action: bool  # As in "* ann waves".
+    joined: int | None  # The line on which the sender last joined.
+
+
+@dataclass(frozen=True)
+class Log:
+    lines: int
+    messages: list[Message]  # Every other line is the server's, or blank.
+
+
+def looks_like_a_log(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_bytes(path) as file:
+        top = file.read(20_000).decode("utf-8-sig", "replace").split("\n")
+    return any((found := _MESSAGE.match(line)) and found["nick"] and found["hour"] for line in top)
+
+
+def read(path: Path) -> Log:
+    """Only a line feed ends a line. People's clients mix encodings, so a bad byte is replaced."""
+    messages: list[Message] = []
+    joined: dict[str, int] = {}
+    lines, clock, minute = 0, None, 0
+    with open_bytes(path) as file:
+        for lines, raw in enumerate(iter(lambda: file.readline(LARGEST_DOCUMENT), b""), 1):
+            if len(raw) == LARGEST_DOCUMENT:
+                raise too_large(f"{path}, line {lines},")
+            text = raw.decode("utf-8-sig", "replace").rstrip()
+            if found := _MESSAGE.match(text):
+                time, sender = "", found["nick"] or found["actor"] or found["tabbed"]
+                if found["hour"]:
+                    time = f"{found['hour']}:{found['minute']}"
+                    now = 60 * int(found["hour"]) + int(found["minute"])
+                    # Some logs have a 12-hour clock, and some step back by a minute.
+                    passed = (now - (now if clock is None else clock)) % (DAY // 2)
+                    minute, clock = minute + passed * (passed < DAY // 2 - 5), now
+                said, came = found["text"], joined.get(sender)
+                messages.append(
+                    Message(lines - 1, minute, time, sender, said, bool(found["actor"]), came)
+                )
+            elif found := _JOINED.match(text):
+                joined[found[1]] = lines - 1
+    if not messages:
+        raise InputError(f"{path} has no line such as `[12:30] <ann> hello`. It must be UTF-8.")
+    return Log(lines, messages)

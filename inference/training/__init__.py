@@ -1,0 +1,93 @@
+"""Training and evaluating Wizards. A trainable kind subclasses `Model`."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import Field
+
+from inference.dialogue import Pick, Reply, Request
+from inference.settings import Section
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A Wizard's turn: what it was asked, and what a person answered."""
+
+    request: Request
+    reply: str
+    pick: Pick | None = None
+    dialogue: str = ""
+    split: str = ""  # Empty where the data names none.
+    unseen: bool = False
+    drawn: bool = False  # The panel is not the one that the person saw.
+    false: tuple[str, ...] = ()  # The replies that the data gives to rank against.
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One run of the optimiser. `loss` gives a batch's mean."""
+
+    name: str
+    loss: Callable[[Sequence[Example]], Any]
+    rate: float
+    share: float = 1  # Of the time allowed.
+
+
+class Training(Section):
+    """The settings that the loop reads."""
+
+    seed: int = 0
+    epochs: int = Field(1, ge=1)
+    batch: int = Field(16, ge=1)
+    rate: float = Field(1e-3, gt=0)
+    warm_up: int = Field(10, ge=0)  # Steps.
+    clip: float = Field(1, gt=0)
+    checks: int = Field(2, ge=1)  # Validations an epoch.
+    patience: int = Field(3, ge=1)  # Validations without a gain.
+
+
+Own = TypeVar("Own", bound=Training)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A model is made either for `examples`, or again from the `folder` that it was saved to."""
+
+    examples: Sequence[Example] = field(default=())
+    folder: Path | None = None
+
+    def read(self, name: str) -> Any:
+        assert self.folder
+        return json.loads((self.folder / name).read_bytes())
+
+
+class Model(ABC, Generic[Own]):
+    Settings: ClassVar[type[Training]] = Training
+    needs_picks: ClassVar[bool] = False  # The data must say which sentence was behind a reply.
+    needs_panels: ClassVar[bool] = False
+    ranks: ClassVar[bool] = False  # It orders a request's candidates.
+    halves: ClassVar[bool] = True  # It may run in 16 bits.
+
+    network: Any = None  # A torch module with all the weights, if the kind has any.
+
+    def __init__(self, settings: Own, origin: Origin) -> None:
+        self.settings = settings
+
+    def stages(self) -> list[Stage]:
+        return []
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """Write all that loading needs, apart from the settings and `network`'s weights."""
+
+    def reply(self, requests: Sequence[Request]) -> list[Reply]:
+        """Needless for a kind that saves a `wizard.toml` of another kind."""
+        raise NotImplementedError
+
+    def surprise(self, requests: Sequence[Request], texts: Sequence[str]) -> tuple[float, int]:
+        """These replies' negative log-likelihood and tokens, if the kind has a likelihood."""
+        return 0, 0
