@@ -1,0 +1,1 @@
+"""The live platform: studies, participants and their dialogues."""

@@ -1,0 +1,1 @@
+"""The lobby, the turns and the sockets that carry them."""

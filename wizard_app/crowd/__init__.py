@@ -1,0 +1,1 @@
+"""Participants and their way through a study."""

@@ -1,0 +1,1 @@
+"""A study's settings and life cycle, corpora, and registered Wizards."""
