@@ -1,0 +1,1 @@
+"""Third-party rating of stored dialogues."""

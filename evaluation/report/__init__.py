@@ -1,0 +1,1 @@
+"""From ratings to a report that a paper can use. Plain Python, with no database."""

@@ -1,0 +1,1 @@
+"""Live rounds, in which each rater meets every system."""
