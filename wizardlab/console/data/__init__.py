@@ -1,0 +1,1 @@
+"""The pages for looking at dialogues and taking them out."""

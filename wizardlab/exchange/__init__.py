@@ -1,0 +1,1 @@
+"""Between the database and the plain types of `inference`."""

@@ -1,0 +1,1 @@
+"""Running a server: checks, logs, metrics and backups."""
