@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+pytest_plugins = [
+    "tests.support.world",
+    "tests.support.sites",
+    "tests.support.browsers",
+    "tests.support.prolific",
+    "tests.support.trained",
+]
+
+# Beside servers and other tests, torch's threads would mostly wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("WIZARDLAB_DATA", "no-such-folder"))
+    if not folder.is_dir():
+        pytest.skip("WIZARDLAB_DATA does not name the folder of real data")
+    return folder.resolve()
