@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 Role = Literal["apprentice", "wizard"]
 
@@ -13,6 +13,8 @@ Role = Literal["apprentice", "wizard"]
 Reason = Literal["topic", "apprentice", "wizard", "filler", "search"]
 
 Split = Literal["train", "valid_seen", "valid_unseen", "test_seen", "test_unseen"]
+
+MOST_STATES = 80  # Of a template.
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,12 @@ class Request:
     candidates: tuple[str, ...] = ()
     entities: tuple[str, ...] = ()
     language: str = "en"
+    template: tuple[int, ...] = ()  # The states to write from, for a kind that has templates.
+
+
+class Segment(TypedDict):
+    text: str
+    state: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +93,8 @@ class Reply:
     # How the reply was made, such as settings and tokens used. It is stored with the turn.
     extra: dict[str, Any] = field(default_factory=dict, hash=False)
     ranking: tuple[int, ...] = ()  # The request's candidates, best first.
+    recommended: tuple[str, ...] = ()  # Entities, best first.
+    segments: tuple[Segment, ...] = ()  # The text in parts, each with the state that wrote it.
 
     @classmethod
     def using(cls, pick: Pick | None, text: str, extra: dict[str, Any]) -> "Reply":
@@ -95,6 +105,12 @@ class Reply:
         if self.passage is None or self.sentence is None:
             return None
         return Pick(self.passage, self.sentence)
+
+    @property
+    def details(self) -> dict[str, Any]:
+        """What only some kinds give."""
+        given = {"recommended": self.recommended, "segments": self.segments}
+        return {name: list(value) for name, value in given.items() if value}
 
 
 @dataclass(frozen=True, slots=True)

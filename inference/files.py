@@ -4,6 +4,7 @@ import csv
 import io
 import lzma
 import shutil
+import statistics
 import tempfile
 import zlib
 from collections.abc import Generator, Iterator, Sequence
@@ -131,15 +132,18 @@ def read_jsonl(path: Path, kind: type[T]) -> Iterator[T]:
             raise InputError(f"{path}, line {number}: {explain(error)}") from None
 
 
-def read_table(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+def read_table(
+    path: Path, required: Sequence[str], *, headless: bool = False
+) -> Iterator[tuple[int, dict[str, str]]]:
     """The rows of a table as a spreadsheet saves it, each with the line that it starts on.
 
     The header is the first line that names every `required` column, which also shows the
     separator. Keys are in lower case, cells are stripped, and empty rows are left out.
+    If `headless`, a table of just those columns, in their order, needs no header.
     """
     with closing(_lines(path, newline="")) as file:
         top = list(islice(file, HEADER_WITHIN))
-        above, separator, names = _find_header(path, top, [name.lower() for name in required])
+        above, separator, names = _find_header(path, top, [n.lower() for n in required], headless)
         rows = csv.reader(
             chain(top[above:], file), delimiter=separator, skipinitialspace=True, strict=True
         )
@@ -164,7 +168,9 @@ def read_table(path: Path, required: Sequence[str]) -> Iterator[tuple[int, dict[
             ) from None
 
 
-def _find_header(path: Path, top: list[str], required: list[str]) -> tuple[int, str, list[str]]:
+def _find_header(
+    path: Path, top: list[str], required: list[str], headless: bool
+) -> tuple[int, str, list[str]]:
     """How many lines stand above the header, its separator, and its names."""
     readings = [
         (above, separator, names)
@@ -179,6 +185,10 @@ def _find_header(path: Path, top: list[str], required: list[str]) -> tuple[int, 
         readings, key=lambda found: (len(set(required) - set(found[2])), found[0], -len(found[2]))
     )
     if missing := [name for name in required if name not in names]:
+        fitting = [found[:2] for found in readings if len(found[2]) == len(required)]
+        if headless and fitting:
+            separator = statistics.mode(separator for _, separator in fitting)
+            return min(n for n, its in fitting if its == separator), separator, required
         raise InputError(
             f"{path}, line {above + 1}: the header has no column named {', '.join(missing)}. "
             f"It has: {', '.join(filter(None, names))[:200]}."

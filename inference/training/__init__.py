@@ -25,6 +25,13 @@ class Example:
     unseen: bool = False
     drawn: bool = False  # The panel is not the one that the person saw.
     false: tuple[str, ...] = ()  # The replies that the data gives to rank against.
+    goals: tuple[str, ...] | None = None  # The entities that the reply recommends, if known.
+
+
+def fields_of(example: Example) -> dict[str, str]:
+    """The record behind the reply, if there is one."""
+    passage = example.request.passages[example.pick.passage] if example.pick else None
+    return {name: v for name, v in passage.fields.items() if v.strip()} if passage else {}
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Stage:
     loss: Callable[[Sequence[Example]], Any]
     rate: float
     share: float = 1  # Of the time allowed.
+    epochs: int | None = None  # In the place of the setting.
 
 
 class Training(Section):
@@ -59,6 +67,7 @@ class Origin:
 
     examples: Sequence[Example] = field(default=())
     folder: Path | None = None
+    graph: Path | None = None  # A file of triples.
 
     def read(self, name: str) -> Any:
         assert self.folder
@@ -69,6 +78,7 @@ class Model(ABC, Generic[Own]):
     Settings: ClassVar[type[Training]] = Training
     needs_picks: ClassVar[bool] = False  # The data must say which sentence was behind a reply.
     needs_panels: ClassVar[bool] = False
+    needs_graph: ClassVar[bool] = False
     ranks: ClassVar[bool] = False  # It orders a request's candidates.
     halves: ClassVar[bool] = True  # It may run in 16 bits.
 
@@ -76,6 +86,11 @@ class Model(ABC, Generic[Own]):
 
     def __init__(self, settings: Own, origin: Origin) -> None:
         self.settings = settings
+
+    @classmethod
+    def usable(cls, examples: Sequence[Example]) -> list[Example]:
+        """Those that this kind can learn from."""
+        return list(examples)
 
     def stages(self) -> list[Stage]:
         return []
@@ -87,6 +102,10 @@ class Model(ABC, Generic[Own]):
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         """Needless for a kind that saves a `wizard.toml` of another kind."""
         raise NotImplementedError
+
+    def annotated(self, example: Example) -> Example:
+        """With its entities and goals, if the data has none and this kind can find them."""
+        return example
 
     def surprise(self, requests: Sequence[Request], texts: Sequence[str]) -> tuple[float, int]:
         """These replies' negative log-likelihood and tokens, if the kind has a likelihood."""

@@ -4,7 +4,7 @@ import math
 import random
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
@@ -14,7 +14,15 @@ from inference.dialogue import Reply, Request
 from inference.errors import InputError
 from inference.knowledge.index import Index
 from inference.text import copied, f1, letters
-from inference.training import Example, distractors, examples, folders, splits
+from inference.training import (
+    Example,
+    describing,
+    distractors,
+    examples,
+    folders,
+    recommending,
+    splits,
+)
 from inference.wizards import Spec, WizardError, definitions, load
 from inference.wizards.batches import BATCH, Batcher
 from inference.wizards.picking import options, sentence_at
@@ -46,8 +54,9 @@ def evaluate(
     judge = Judge(Batcher(load(spec)), progress)
     figures: Figures = {"trained_on_and_left_out": len(every) - len(fresh), "splits": {}}
     for name, group in splits.for_testing(fresh).items():
-        chosen = random.Random(0).sample(group, min(limit or len(group), len(group)))
-        figures["splits"][name] = judge.of(distractors.fill(chosen, group, corpus, progress), group)
+        asked = describing.one_each(group) if describing.are_records(group) else group
+        chosen = random.Random(0).sample(asked, min(limit or len(asked), len(asked)))
+        figures["splits"][name] = judge.of(chosen, group, corpus)
     return figures
 
 
@@ -59,7 +68,7 @@ def of_folder(
     deadline: float,
 ) -> Figures:
     judge = Judge(Batcher(load(definitions.in_folder(folder))), progress, deadline)
-    return judge.of(distractors.fill(turns, source, None, progress), source)
+    return judge.of(turns, source)
 
 
 @dataclass
@@ -83,24 +92,38 @@ class Judge:
     progress: Progress
     deadline: float = math.inf
 
-    def of(self, turns: Sequence[Example], source: Sequence[Example]) -> Figures:
-        """False replies come from `source`."""
+    def of(
+        self, turns: Sequence[Example], source: Sequence[Example], corpus: Index | None = None
+    ) -> Figures:
+        """False replies, distractors and a record's other descriptions come from `source`."""
+        if describing.are_records(turns):
+            asked = describing.one_each(turns)
+            texts = [reply.text for batch in self._batches(asked) for reply in self._answer(batch)]
+            return describing.figures(asked[: len(texts)], texts, source)
+        turns = distractors.fill(turns, source, corpus, self.progress)
         ranks = getattr(self.batcher.wizard, "ranks", False)
         pool = list(dict.fromkeys(one.reply for one in source if one.reply)) if ranks else []
-        grounded, done = any(one.pick for one in source), 0
-        predicted, gold = Tally(), Tally()
-        while done < len(turns) and (not done or time.monotonic() < self.deadline):
-            self.progress(f"Evaluating: {done:,} of {len(turns):,}")
-            batch = turns[done : done + BATCH]
+        grounded, predicted, gold = any(one.pick for one in source), Tally(), Tally()
+        answered: list[tuple[Example, Reply]] = []
+        annotated = getattr(self.batcher.wizard, "annotated", lambda one: one)
+        for batch in self._batches(turns):
             for one, reply in zip(batch, self._ask(batch, pool, predicted), strict=True):
+                answered.append((annotated(one), reply))
                 if grounded and len(options(one.request)) > 1:
                     _score_pick(one, reply, predicted.scores)
             if grounded:
                 self._ask([_with_gold(one) for one in batch if one.reply], pool, gold)
-            done += len(batch)
-        drawn = sum(one.drawn for one in turns[:done])
+        counts = {"turns": len(answered), "drawn_panels": sum(one.drawn for one, _ in answered)}
         ways = {"predicted": predicted.figures(), "gold": gold.figures()}
-        return {"turns": done, "drawn_panels": drawn, **{k: v for k, v in ways.items() if v}}
+        ways["recommending"] = recommending.figures(answered)
+        return counts | {name: found for name, found in ways.items() if found}
+
+    def _batches(self, turns: Sequence[Example]) -> Iterator[Sequence[Example]]:
+        for done in range(0, len(turns), BATCH):
+            if done and time.monotonic() > self.deadline:
+                return
+            self.progress(f"Evaluating: {done:,} of {len(turns):,}")
+            yield turns[done : done + BATCH]
 
     def _answer(self, batch: Sequence[Example]) -> list[Reply]:
         answers = self.batcher.answer([one.request for one in batch])

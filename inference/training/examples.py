@@ -1,7 +1,7 @@
 """The Wizard's turns in any file that we read or write."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
@@ -15,12 +15,14 @@ from inference.dialogue import Dialogue, Passage, Pick, Request, passages_of
 from inference.disentangling.log import looks_like_a_log
 from inference.errors import InputError
 from inference.files import reading
+from inference.formats import e2e
 from inference.formats.records import opening, records
 from inference.formats.turns import alternating
 from inference.text import letters
 from inference.training import Example
 
 LONGEST_CONTEXT = 20  # Turns of a chat log, whose conversations may run to thousands.
+SPLIT_FILES = {"train": "train", "dev": "valid", "val": "valid", "test": "test"}  # By their names.
 Found = Iterator[tuple[Example, bool]]  # With whether a model made the turn.
 
 
@@ -47,13 +49,40 @@ def read(path: Path, *, model_turns: bool = False) -> list[Example]:
 def _any(path: Path) -> Found:
     if tables := sorted(path.glob("*.parquet")) or [path] * (path.suffix == ".parquet"):
         return (found for table in tables for found in _parquet(table))
-    if path.is_file() and not looks_like_a_log(path) and opening(path).startswith(("{", "[")):
-        with closing(records(path, dict[str, Any])) as rows:
-            _, first = next(rows, ("", {}))
-        for key, reader in (("input", _kilt), ("dialogue_dicts", _acute), ("turns", _turns)):
-            if key in first and "seats" not in first:
-                return reader(path)
+    if reader := _reader_of(path):
+        return reader(path)
+    if parts := [
+        (file, split, reader)
+        for file in sorted(path.glob("*"))
+        for start, split in SPLIT_FILES.items()
+        if file.name.lower().startswith(start) and (reader := _reader_of(file))
+    ]:
+        return (
+            (replace(one, split=one.split or split), by_model)
+            for file, split, reader in parts
+            for one, by_model in reader(file)
+        )
     return (found for n, one in enumerate(formats.read(path)) for found in _dialogue(one, n))
+
+
+def _reader_of(path: Path) -> Callable[[Path], Found] | None:
+    """For the files that hold turns, and not whole dialogues."""
+    if not path.is_file() or looks_like_a_log(path):
+        return None
+    if not opening(path).startswith(("{", "[")):
+        return _descriptions if e2e.looks_like_records(path) else None
+    with closing(records(path, dict[str, Any])) as rows:
+        _, first = next(rows, ("", {}))
+    readers = (("input", _kilt), ("dialogue_dicts", _acute), ("turns", _turns))
+    return next((read for key, read in readers if key in first and "seats" not in first), None)
+
+
+def _descriptions(path: Path) -> Found:
+    for _, fields, text in e2e.rows(path, ["ref"]):
+        passage = Passage(e2e.title_of(fields), e2e.sentences_of(fields), fields=fields)
+        name = "\n".join(sorted(passage.sentences))
+        if text:
+            yield Example(Request(passages=(passage,)), text, Pick(0, 0), name), False
 
 
 def _dialogue(dialogue: Dialogue, number: int) -> Found:
@@ -107,6 +136,8 @@ class _Turn(BaseModel, coerce_numbers_to_str=True):
     title: str = ""
     topic: str | None = None
     passages: tuple[Passage, ...] = ()
+    entities: tuple[str, ...] = ()
+    goals: tuple[str, ...] | None = None
     dialogue: str | None = None
     split: str = ""
 
@@ -116,9 +147,9 @@ def _turns(path: Path) -> Found:
     for place, row in records(path, _Turn):
         if not row.model_fields_set & {"reply", "sentence"}:
             raise InputError(f"{place}: a turn needs the person's `reply` or `sentence`.")
-        request = Request(row.topic or "", row.turns, row.passages)
+        request = Request(row.topic or "", row.turns, row.passages, entities=row.entities)
         name = row.dialogue or "".join(row.turns[:1])
-        example = Example(request, row.reply, None, name, row.split)
+        example = Example(request, row.reply, None, name, row.split, goals=row.goals)
         yield _with_sentence(example, row.title, row.sentence), False
 
 

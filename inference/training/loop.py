@@ -72,7 +72,8 @@ class Loop:
         else:
             self._validate(stage)
         per_epoch = math.ceil(len(self.train) / settings.batch)
-        total, every = per_epoch * settings.epochs, math.ceil(per_epoch / settings.checks)
+        total = per_epoch * (stage.epochs or settings.epochs)
+        every = math.ceil(per_epoch / settings.checks)
         batches: list[Sequence[Example]] = []
         while state.step < total and state.misses < settings.patience:
             epoch, place = divmod(state.step, per_epoch)

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import random
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import FileLock, Timeout
 
 from inference.errors import InputError
+from inference.files import open_bytes
 from inference.knowledge.index import Index
 from inference.settings import check
 from inference.training import Origin, distractors, evaluating, examples, folders, splits
@@ -25,6 +27,7 @@ STOPPED = "Training reached its time limit, and the same command goes on with it
 FINISHED = "Training has ended."
 CARD_TURNS = 100  # For the card's figures.
 CARD_SHARE = 0.1  # Of a time limit, up to a minute, is kept for them.
+_GRAPH = re.compile(r"(?i)(.*[_-])?(graph|triples)\.(tsv|csv|txt)(\.\w+)?")
 
 
 def train(
@@ -35,6 +38,7 @@ def train(
     *,
     minutes: float | None = None,
     corpus: Index | None = None,
+    graph: Path | None = None,
     model_turns: bool = False,
     progress: Callable[[str], None] = lambda text: None,
 ) -> dict[str, Any]:
@@ -42,8 +46,12 @@ def train(
     began, allowed = time.monotonic(), 60 * minutes if minutes else math.inf
     model_class = folders.class_of(kind)
     settings = check(model_class.Settings, given)
+    if graph and not model_class.needs_graph:
+        raise InputError(f"{kind} uses no graph. Leave out --graph.")
+    graph = graph or (_graph_beside(data) if model_class.needs_graph else None)
     progress(f"Reading {data}")
-    train, valid = splits.for_training(examples.read(data, model_turns=model_turns))
+    every = model_class.usable(examples.read(data, model_turns=model_turns))
+    train, valid = splits.for_training(every)
     if model_class.needs_picks and not any(one.pick for one in train):
         raise InputError(f"{kind} learns from picked sentences, and {data} has none.")
     seen = [splits.fingerprint(one) for one in train]
@@ -55,15 +63,18 @@ def train(
         **{"minutes": 0, "ending": RUNNING, "history": [], "figures": {}},
     }
     record["data"]["digest"] = hashlib.sha256("".join(seen).encode()).hexdigest()
+    if graph:
+        with open_bytes(graph) as file:
+            record["data"]["graph"] = hashlib.sha256(file.read()).hexdigest()
 
     with _claimed(out, record):
-        source = [*train, *valid]
+        source = [*train, *valid] if model_class.needs_panels else every
         if model_class.needs_panels:
             filled = distractors.fill(source, source, corpus, progress)
             train, valid = filled[: len(train)], filled[len(train) :]
         progress("Loading the model")
         random.seed(settings.seed)
-        model = model_class(settings, Origin(train))
+        model = model_class(settings, Origin(train, graph=graph))
 
         def note(state: "State") -> None:
             record.update(minutes=state.seconds / 60, history=state.history)
@@ -89,6 +100,14 @@ def train(
         )
         folders.describe(out, record)
     return record
+
+
+def _graph_beside(data: Path) -> Path:
+    folder = data if data.is_dir() else data.parent
+    found = [file for file in folder.iterdir() if _GRAPH.fullmatch(file.name) and file.is_file()]
+    if len(found) != 1:
+        raise InputError("This kind needs a knowledge graph. Name a file of triples with --graph.")
+    return found[0]
 
 
 @contextmanager

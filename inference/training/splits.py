@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 
 from inference.errors import InputError
-from inference.training import Example
+from inference.training import Example, fields_of
 
 VALID_SHARE = 0.05
 MOST_VALID = 192  # Turns. Validation comes often, and must not take the time of training.
@@ -13,7 +13,9 @@ MOST_VALID = 192  # Turns. Validation comes often, and must not take the time of
 
 def fingerprint(example: Example) -> str:
     """The same for a turn in whichever format it comes."""
-    words = " ".join((*example.request.turns[-1:], example.reply)).split()
+    # Two records may have one description.
+    asked = example.request.turns[-1:] or sorted(fields_of(example).values())
+    words = " ".join((*asked, example.reply)).split()
     return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:12]
 
 

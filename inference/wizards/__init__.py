@@ -46,6 +46,11 @@ TRAINABLE = {
     "dual-rnn": "inference.wizards.dual:DualRnn",
     "dual-lstm": "inference.wizards.dual:DualLstm",
     "seq2seq": "inference.wizards.seq2seq:Seq2Seq",
+    "templates": "inference.wizards.templates.neural:Templates",
+    "sub": "inference.wizards.templates.sub:Sub",
+    "crgis": "inference.wizards.crgis.kind:Crgis",
+    "popularity": "inference.wizards.crgis.baselines:Popularity",
+    "graph-walk": "inference.wizards.crgis.baselines:GraphWalk",
 }
 # Each class has a `Settings`, and its module imports without torch, since web processes read that.
 KINDS = {

@@ -19,6 +19,7 @@ class _Line(BaseModel):
     passages: tuple[Passage, ...] | None = None
     candidates: tuple[str, ...] | None = None
     entities: tuple[str, ...] | None = None
+    template: tuple[int, ...] | None = None
     language: Language | None = None
 
 

@@ -12,7 +12,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from inference.dialogue import Reply, Request
 from inference.training import Example, Model, Origin, Stage, Training
-from inference.wizards.vocabulary import END, PADDING, UNKNOWN, Vocabulary, padded
+from inference.wizards.vocabulary import END, PADDING, UNKNOWN, Vocabulary, padded, repeating
 
 State = tuple[Tensor, Tensor]  # Hidden and cell, each (1, turns, width).
 
@@ -96,8 +96,7 @@ class Seq2Seq(Model[Seq2SeqSettings]):
             last = torch.tensor([row[-1:] for row in rows], device=source.device)
             outputs, state = self.network.decode(last, state, source, real)
             for row, logits in zip(rows, self.network.logits(outputs[:, 0]), strict=True):
-                again = [row[n + 2] for n in range(len(row) - 2) if row[n : n + 2] == row[-2:]]
-                logits[[PADDING, UNKNOWN, *again]] = -torch.inf
+                logits[[PADDING, UNKNOWN, *repeating(row)]] = -torch.inf
                 row.append(int(logits.argmax()))
         return [Reply(self.words.decode(row[1 : [*row, END].index(END, 1)])) for row in rows]
 

@@ -28,7 +28,7 @@ class Trained:
 
         settings = TrainedSettings(**values)
         self.model = folders.load(Path(settings.folder), settings.options)
-        self.ranks = self.model.ranks
+        self.ranks, self.annotated = self.model.ranks, self.model.annotated
         self.extra = {
             "model": Path(settings.folder).name,
             "settings": self.model.settings.model_dump(mode="json"),

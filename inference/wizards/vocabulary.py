@@ -3,7 +3,7 @@
 import functools
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,13 +35,21 @@ def split(text: str) -> tuple[str, ...]:
     return tuple(word for one in _morphemes().tokenize(whole) if (word := one.surface().strip()))
 
 
+def join(words: Iterable[str]) -> str:
+    return _NO_SPACE.sub("", " ".join(words))
+
+
 class Vocabulary:
-    def __init__(self, origin: Origin, size: int, least: int) -> None:
+    def __init__(
+        self, origin: Origin, size: int, least: int, rows: Sequence[Sequence[str]] = ()
+    ) -> None:
+        """It is learnt from `rows` of words, or without any, from the examples' texts."""
         if origin.folder:
             self.words: list[str] = origin.read(FILE)
         else:
             texts = {text for one in origin.examples for text in (one.reply, *one.request.turns)}
-            counts = Counter(word for text in sorted(texts) for word in split(text))
+            counts = Counter(word for row in rows or map(split, sorted(texts)) for word in row)
+            counts.pop("<end>", None)
             # A small corpus would have nothing left if its rare words went.
             common = [w for w, n in counts.most_common(size) if n >= least or len(counts) < 2000]
             self.words = ["<padding>", "<unknown>", "<end>", *common]
@@ -52,14 +60,21 @@ class Vocabulary:
 
     def encode(self, *texts: str) -> list[int]:
         """With END after each text."""
-        words = [word for text in texts or [""] for word in (*split(text), self.words[END])]
+        return self.numbered(w for text in texts or [""] for w in (*split(text), self.words[END]))
+
+    def numbered(self, words: Iterable[str]) -> list[int]:
         return [self.numbers.get(word, UNKNOWN) for word in words]
 
     def decode(self, numbers: Sequence[int]) -> str:
-        return _NO_SPACE.sub("", " ".join(self.words[number] for number in numbers))
+        return join(self.words[number] for number in numbers)
 
     def save(self, folder: Path) -> None:
         (folder / FILE).write_text(json.dumps(self.words))
+
+
+def repeating(row: list[int]) -> list[int]:
+    """The tokens that would end three in a row that it already has."""
+    return [row[n + 2] for n in range(len(row) - 2) if row[n : n + 2] == row[-2:]]
 
 
 def padded(rows: Sequence[list[int]], like: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -16,6 +16,7 @@ OWNER = ["visit"]
 STAFF = [
     *("home", "sign-out", "password", "demo", "demo-both", "studies", "corpora", "try-panel"),
     *("wizards", "playground-start", "playground", "playground-picks", "tokens"),
+    "playground-template",
 ]
 GIVEN = [  # For the researchers who were given the study.
     *("study", "study-toml", "study-preview", "study-consent", "study-ethics", "study-plan"),

@@ -8,6 +8,8 @@ from inference.training import running
 from tests.training import made
 
 SMALL = {"epochs": 8, "batch": 16, "checks": 1, "patience": 20, "rate": 6e-3, "warm_up": 3}
+CRGIS = SMALL | {"width": 32, "entity_width": 16, "rounds": 2, "epochs": 5, "walk_epochs": 6}
+DESCRIBING, RECOMMENDING = ("templates", "sub"), ("crgis", "popularity", "graph-walk")
 
 
 @pytest.fixture(scope="session")
@@ -52,6 +54,11 @@ def small_settings(bases):
         "dual-rnn": SMALL,
         "dual-lstm": SMALL | {"width": 32},
         "seq2seq": SMALL | {"width": 48, "rate": 2e-2},
+        "templates": SMALL | {"states": 12, "width": 24, "rate": 3e-2, "epochs": 5},
+        "sub": {},
+        "crgis": CRGIS,
+        "popularity": {},
+        "graph-walk": {},
         "finetune": SMALL | {"base": bases["causal"]},
     }
 
@@ -60,11 +67,14 @@ def small_settings(bases):
 def trained(tmp_path_factory, small_settings):
     """Gives the folder of a kind, which is trained on first use."""
     root = tmp_path_factory.mktemp("trained")
-    data = made.write(root / "turns.jsonl", made.turns())
+    turns = made.write(root / "turns.jsonl", made.turns())
+    data = dict.fromkeys(DESCRIBING, made.descriptions(root / "records.csv"))
+    data |= dict.fromkeys(RECOMMENDING, made.write(root / "films.jsonl", made.recommendations()))
+    made.graph(root / "graph.tsv")
 
     @functools.cache
     def folder(kind):
-        running.train(kind, data, root / kind, small_settings[kind])
+        running.train(kind, data.get(kind, turns), root / kind, small_settings[kind])
         return root / kind
 
     return folder

@@ -10,6 +10,7 @@ from inference.dialogue import Passage, Request
 from inference.training import evaluating, running
 from inference.wizards import TRAINABLE, definitions, load
 from inference.wizards.picking import sentence_at
+from tests.support.trained import DESCRIBING, RECOMMENDING
 from tests.training import made
 from tests.wizards.test_contract import check_contract
 from wizard_app.chat.models import Turn
@@ -25,9 +26,9 @@ def new_turns(tmp_path_factory):
     return made.write(tmp_path_factory.mktemp("turns") / "new.jsonl", rows)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in TRAINABLE if kind != "tfidf"])
+@pytest.mark.parametrize("kind", sorted(TRAINABLE.keys() - {"tfidf", *DESCRIBING, *RECOMMENDING}))
 def test_it_learns(kind, trained, new_turns):
-    """These replies share no word with their questions, so `tfidf` has a test of its own."""
+    """The kinds that need other data have tests of their own."""
     spec = definitions.in_folder(trained(kind))
     figures = evaluating.evaluate(spec, new_turns)["splits"]["all"]
     assert figures["gold"]["f1"] > 0.7, figures
@@ -59,7 +60,9 @@ def test_a_moved_folder_keeps_the_wizards_contract(kind, trained, tmp_path):
     folder = shutil.copytree(trained(kind), tmp_path / "moved")
     assert "Figures on the validation turns" in (folder / "README.md").read_text()
     assert not (folder / "resume.pt").exists()
-    check_contract(load(definitions.in_folder(folder)), picks=kind in (*PICKING, "finetune"))
+    check_contract(
+        load(definitions.in_folder(folder)), picks=kind in (*PICKING, *DESCRIBING, "finetune")
+    )
 
 
 @pytest.mark.parametrize("kind", TRAINABLE)

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from datetime import timedelta
+from uuid import UUID
 
 from django.utils import timezone
 
@@ -77,8 +78,16 @@ def claim_turn(waiting: Waiting) -> tuple[Dialogue, WizardVersion, Request] | No
         turns=tuple(_texts(dialogue)),
         passages=passages_of(passages.current_panel(dialogue)),
         language=dialogue.study.config.language,
+        template=tuple(dialogue.extra.get("template", ())),
     )
     return dialogue, wizard, request
+
+
+@transition
+def set_template(dialogue_id: UUID, states: list[int]) -> None:
+    dialogue = lock(dialogue_id)
+    dialogue.extra["template"] = states
+    dialogue.save(update_fields=["extra"])
 
 
 @transition
@@ -117,7 +126,8 @@ def _checked(dialogue: Dialogue, reply: Reply) -> tuple[Panel, Pick | None, tupl
 
 
 def _store(dialogue: Dialogue, reply: Reply) -> None:
-    config, text, extra = dialogue.study.config, guards.clean(reply.text), reply.extra
+    config, text = dialogue.study.config, guards.clean(reply.text)
+    extra = reply.extra | reply.details
     panel, pick, picked = _checked(dialogue, reply)
     problems = guards.problems(config, text, panel, picked[1] if picked else "")
     if config.blind and len(text) > config.max_characters:  # No person could send it.

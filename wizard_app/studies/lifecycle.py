@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from inference.errors import InputError
 from wizard_app.studies import corpora, topics, wizards
-from wizard_app.studies.config import HUMAN, LIMITS, NOTICES, StudyConfig
+from wizard_app.studies.config import HUMAN, LIMITS, NOTICES, SAMPLE, StudyConfig
 from wizard_app.studies.models import Study
 
 DEMO = StudyConfig(
@@ -73,8 +73,15 @@ def update(study: Study, config: StudyConfig) -> list[str]:
     return changed
 
 
-def demo() -> Study:
-    return Study.objects.filter(is_demo=True).first() or create(DEMO, is_demo=True)
+def demo(corpus: str = SAMPLE) -> Study:
+    """There is one for each version of a corpus that staff have tried a Wizard on."""
+    config = DEMO
+    if corpus != SAMPLE:
+        name = f"{DEMO.name} {corpora.latest(corpus).folder[:8]}"
+        config = DEMO.model_copy(update={"name": name, "corpus": corpus})
+    return Study.objects.filter(is_demo=True, name=config.name).first() or create(
+        config, is_demo=True
+    )
 
 
 def named(name: str) -> Study:

@@ -7,7 +7,7 @@ import click
 from inference.errors import InputError
 from inference.wizards import TRAINABLE
 from wizardlab.bootstrap import setup
-from wizardlab.commands import FILE_OR_FOLDER, print_json, say, status
+from wizardlab.commands import FILE, FILE_OR_FOLDER, print_json, say, status
 
 if TYPE_CHECKING:
     from inference.knowledge.index import Index
@@ -43,6 +43,7 @@ def _setting(given: str) -> tuple[str, Any]:
 @click.option("--max-minutes", "minutes", type=click.FloatRange(0, 10**6, min_open=True))
 @click.option("--seed", default=0, show_default=True)
 @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help="A kind's setting.")
+@click.option("--graph", type=FILE, help="Triples, for the kinds that recommend.")
 @CORPUS
 @MODEL_TURNS
 def train(
@@ -85,9 +86,11 @@ def evaluate(name: str, data: Path, corpus: str | None, as_json: bool, **options
         say(f"Left out {left_out:,} turns that {name} was trained on.")
     if as_json:
         return print_json(figures)
-    for split, found in figures["splits"].items():
-        click.echo(f"{split}: {found['turns']:,} turns, {found['drawn_panels']:,} on drawn panels")
-        for way in ("predicted", "gold"):
-            for measure, value in found.get(way, {}).items():
-                click.echo(f"  {way} knowledge, {measure}: {value}")
-    return None
+    return _show(figures["splits"])
+
+
+def _show(figures: dict[str, Any], indent: str = "") -> None:
+    for name, value in figures.items():
+        click.echo(f"{indent}{name}:" + ("" if isinstance(value, dict) else f" {value}"))
+        if isinstance(value, dict):
+            _show(value, f"{indent}  ")

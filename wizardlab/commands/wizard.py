@@ -61,5 +61,5 @@ def reply(name: str, turns: Path, extra: bool) -> None:
                 "passage": answer.passage,
                 "sentence": answer.sentence,
             }
-            line |= {"ranking": answer.ranking} if answer.ranking else {}
+            line |= ({"ranking": answer.ranking} if answer.ranking else {}) | answer.details
             print_json(line | {"extra": answer.extra} if extra else line)

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 from inference.errors import InputError
 from inference.wizards import BUILT_IN, TRAINABLE, Spec, definitions, installed, kinds
 from wizard_app.crowd import identity
-from wizard_app.studies import config, wizards
+from wizard_app.studies import config, corpora, wizards
 from wizard_app.studies.models import WizardVersion
 from wizardlab.console import playground
 from wizardlab.console.access import admin_only
@@ -70,7 +70,9 @@ def index(request: HttpRequest) -> HttpResponse:
         | {"runs": settings.SCALED or installed(version.spec)}
         for version in wizards.latest()
     ]
-    response = render(request, "console/wizards/list.html", {"rows": rows})
+    response = render(
+        request, "console/wizards/list.html", {"rows": rows, "corpora": corpora.names()}
+    )
     identity.remember(request, response)
     return response
 
@@ -113,4 +115,9 @@ urlpatterns = [
     path("wizards/playground/", playground.start, name="playground-start"),
     path("wizards/playground/<uuid:visit_id>/", playground.page, name="playground"),
     path("wizards/playground/<uuid:visit_id>/picks/", playground.picks, name="playground-picks"),
+    path(
+        "wizards/playground/<uuid:visit_id>/template/",
+        playground.choose_template,
+        name="playground-template",
+    ),
 ]

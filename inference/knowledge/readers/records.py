@@ -12,6 +12,7 @@ from pydantic_core import from_json
 
 from inference.errors import InputError
 from inference.files import explain, open_seekable, read_lines, read_table, read_text
+from inference.formats import e2e
 from inference.knowledge.document import Document, Notes
 
 _EXPECTED = {"revid", "wikipedia_id", "wikipedia_title"}  # From WikiExtractor and KILT.
@@ -90,6 +91,9 @@ def read_json(path: Path, notes: Notes) -> Iterator[Document]:
 
 
 def read_csv(path: Path, notes: Notes) -> Iterator[Document]:
+    if e2e.looks_like_records(path):
+        yield from _read_e2e(path, notes)
+        return
     for number, cells in read_table(path, ["title", "text"]):
         row: dict[str, Any] = dict(cells)
         try:
@@ -97,6 +101,19 @@ def read_csv(path: Path, notes: Notes) -> Iterator[Document]:
         except ValueError:
             raise InputError(f"{path}, line {number}: fields must be a JSON object.") from None
         yield _document(row, path, f"line {number}", notes)
+
+
+def _read_e2e(path: Path, notes: Notes) -> Iterator[Document]:
+    """A record is one passage, however many descriptions it has."""
+    met = set()
+    for line, fields, text in e2e.rows(path):
+        if text:
+            notes.say(f"{path}: each record was kept once. The texts in ref are for training only.")
+        if (key := frozenset(fields.items())) not in met:
+            met.add(key)
+            yield _document(
+                {"title": e2e.title_of(fields), "fields": fields}, path, f"line {line}", notes
+            )
 
 
 def read_parquet(path: Path, notes: Notes) -> Iterator[Document]:

@@ -1,0 +1,157 @@
+"""The kind `templates`: it learns segments and states, keeps templates, and writes from them."""
+
+import json
+import math
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from torch import Tensor
+
+from inference.dialogue import MOST_STATES, Reply, Request, Segment
+from inference.errors import InputError
+from inference.training import Example, Origin, Stage, fields_of
+from inference.wizards.templates import search
+from inference.wizards.templates.describer import Describer
+from inference.wizards.templates.network import Network, TemplatesSettings
+from inference.wizards.templates.search import Template
+from inference.wizards.templates.units import Records, Text, Units
+from inference.wizards.templates.values import Checker, Fields
+from inference.wizards.vocabulary import join
+
+FILE = "templates.json"
+MOST_SOURCES = 4000  # Texts that are segmented at each save.
+SHOWN = 8  # Templates that a reply lists, for a researcher to choose from.
+
+
+class Templates(Describer[TemplatesSettings]):
+    Settings = TemplatesSettings
+    halves = False
+
+    def __init__(self, settings: TemplatesSettings, origin: Origin) -> None:
+        super().__init__(settings, origin)
+        torch.manual_seed(random.getrandbits(60))
+        self.examples, self.units = origin.examples, Units(origin, settings.words)
+        self.network = Network(self.units, settings)
+        self.texts: dict[Example, Text] = {}
+        # For each set of fields, the templates of texts that gave just those.
+        self.templates: dict[frozenset[str], list[Template]] = defaultdict(list)
+        stored = origin.read(FILE) if origin.folder else {"templates": []}
+        for one in stored["templates"]:
+            self.templates[frozenset(one["fields"])].append(tuple(one["states"]))
+        records = map(fields_of, origin.examples)
+        self.checker = Checker(stored["values"]) if origin.folder else Checker.of(records)
+
+    def stages(self) -> list[Stage]:
+        return [Stage("Templates", self.loss, self.settings.rate)]
+
+    def loss(self, batch: Sequence[Example]) -> Tensor:
+        records, texts = self._encode(batch)
+        surprise: Tensor = self.network.surprise(records, texts)
+        return surprise / sum(len(text.units) for text in texts)
+
+    def describe(self, records: Sequence[Fields], requests: Sequence[Request]) -> list[Reply]:
+        """Of all that its templates give, the likeliest text with the fewest faults."""
+        known = {n: kept for n, fields in enumerate(records) if (kept := self.units.known(fields))}
+        replies = [Reply("")] * len(records)
+        jobs = [
+            (row, template)
+            for row, (number, fields) in enumerate(known.items())
+            for template in self._templates_for(fields, requests[number].template)
+        ]
+        if not jobs:
+            return replies
+        with torch.inference_mode():
+            read = self.network.read(self.units.records([*known.values()], self._device))
+        drafts = search.write(self.network, read, jobs)
+        for row, (number, fields) in enumerate(known.items()):
+            own = [draft for draft in drafts if draft.record == row]
+            replies[number] = self._best(fields, own, requests[number].template)
+        return replies
+
+    def _templates_for(self, fields: Fields, asked: Template) -> list[Template]:
+        states = len(self.network.moves)
+        if len(asked) > MOST_STATES or not all(0 <= state < states for state in asked):
+            raise InputError(
+                f"A template is up to {MOST_STATES} states, each from 0 to {states - 1}."
+            )
+        nearest = sorted(self.templates, key=lambda names: len(names ^ fields.keys()))
+        usual = [template for names in nearest for template in self.templates[names]]
+        return list(dict.fromkeys([*filter(None, [asked]), *usual[: self.settings.templates]]))
+
+    def _best(self, fields: Fields, drafts: list[search.Draft], asked: Template) -> Reply:
+        def rank(draft: search.Draft) -> tuple[bool, int, float]:
+            faults = self.checker.faults(fields, join(self.units.spell(fields, draft.segments)))
+            return draft.template != asked, len(faults), -draft.score
+
+        best: dict[Template, list[str]] = {}
+        for draft in sorted(drafts, key=rank):
+            if draft.template not in best and len(best) < SHOWN:
+                best[draft.template] = self.units.spell(fields, draft.segments)
+        (template, texts), *_ = best.items()
+        segments = [Segment(text=t, state=state) for t, state in zip(texts, template, strict=True)]
+        shown = [{"states": list(states), "text": join(parts)} for states, parts in best.items()]
+        extra = {"templates": shown, "states": len(self.network.moves)}
+        return Reply(join(texts), extra=extra, segments=tuple(segments))
+
+    def save(self, folder: Path) -> None:
+        """The templates are extracted here, so that they always fit the weights."""
+        found: dict[tuple[tuple[str, ...], Template], str] = {}
+        for first in range(0, len(self._sources), 64):
+            names, batch = zip(*self._sources[first : first + 64], strict=True)
+            paths = self.network.segment(*self._encode(batch))
+            for said, one, path in zip(names, batch, paths, strict=True):
+                if states := tuple(state for _, state in path[:-1]):  # The last is the text's end.
+                    found.setdefault((said, states), one.reply)
+        rows = [{"fields": f, "states": s, "example": text} for (f, s), text in found.items()]
+        (folder / FILE).write_text(json.dumps({"templates": rows, "values": self.checker.known}))
+        self.units.save(folder)
+
+    @cached_property
+    def _sources(self) -> list[tuple[tuple[str, ...], Example]]:
+        """For each set of fields, the texts that give just those, in the most usual words."""
+        shapes = {one: self._shape(one) for one in self.examples}
+        pairs = Counter(pair for shape in shapes.values() for pair in pairwise(shape))
+
+        def usualness(one: Example) -> float:
+            return fmean(math.log(pairs[pair]) for pair in pairwise(shapes[one]))
+
+        groups: dict[tuple[str, ...], dict[tuple[object, ...], Example]] = defaultdict(dict)
+        for one in sorted(shapes, key=usualness, reverse=True):
+            fields = self.units.known(fields_of(one))
+            faults = self.checker.faults(fields, one.reply)
+            said = tuple(name for name in fields if name not in faults.missing)
+            if not faults or not groups:
+                groups[said].setdefault(shapes[one], one)
+        ranked = [
+            (rank, said, one)
+            for said, group in groups.items()
+            for rank, one in enumerate(list(group.values())[: self.settings.templates])
+        ]
+        return [row[1:] for row in sorted(ranked, key=lambda row: row[0])[:MOST_SOURCES]]
+
+    def _shape(self, example: Example) -> tuple[object, ...]:
+        """Its units, with a field's name in the place of its value."""
+        text, names = self._text(example), [*self.units.known(fields_of(example))]
+        pairs = zip(text.units, text.copies, strict=True)
+        return ("", *(names[bits.bit_length() - 1] if bits else unit for unit, bits in pairs))
+
+    def _text(self, example: Example) -> Text:
+        if example not in self.texts:
+            fields = self.units.known(fields_of(example))
+            self.texts[example] = self.units.text(fields, example.reply)
+        return self.texts[example]
+
+    def _encode(self, batch: Sequence[Example]) -> tuple[Records, list[Text]]:
+        records = [self.units.known(fields_of(one)) for one in batch]
+        return self.units.records(records, self._device), list(map(self._text, batch))
+
+    @property
+    def _device(self) -> torch.device:
+        device: torch.device = self.network.moves.device
+        return device
