@@ -5,14 +5,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
-from cachetools import LRUCache
 from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 from inference.dialogue import Reply, Request
 from inference.training import Example, Model, Origin, Stage
 from inference.wizards.memnet.parts import Part
-from inference.wizards.memnet.selecting import SHARPNESS, MemnetSettings, Selector, dot, embed, pool
+from inference.wizards.memnet.selecting import (
+    SHARPNESS,
+    MemnetSettings,
+    Remembered,
+    Selector,
+    dot,
+    embed,
+    pool,
+)
 from inference.wizards.replies import REPLIES, choose, pool_of
 
 REPLY_TOKENS = 48
@@ -39,7 +46,7 @@ class Retrieval(Model[RetrievalSettings]):
         self.network = torch.nn.ModuleList([self.reader, self.replier])
         width = self.replier.model.config.hidden_size
         self.network.register_buffer("replies", torch.zeros(len(self.replies), width))
-        self.candidates: LRUCache[str, Tensor] = LRUCache(50_000)
+        self.candidates = Remembered(self._replies)
 
     def stages(self) -> list[Stage]:
         return [Stage("Retrieval", self.loss, self.settings.rate)]
@@ -70,7 +77,10 @@ class Retrieval(Model[RetrievalSettings]):
             if self.settings.knowledge:
                 pick, knowledge = self.selector.attend(request, query)
                 query = query + knowledge
-            scores = dot(query[None], self._candidates(request.candidates))[0]
+            given = request.candidates
+            scores = dot(query[None], self.candidates.of(given) if given else self.network.replies)[
+                0
+            ]
             replies.append(choose(request, scores.cpu().numpy(), self.replies, pick))
         return replies
 
@@ -86,13 +96,3 @@ class Retrieval(Model[RetrievalSettings]):
 
     def _replies(self, texts: Sequence[str]) -> Tensor:
         return normalize(embed(self.replier, texts, REPLY_TOKENS))
-
-    def _candidates(self, texts: Sequence[str]) -> Tensor:
-        if not texts:
-            stored: Tensor = self.network.replies
-            return stored
-        known = {text: self.candidates[text] for text in texts if text in self.candidates}
-        if new := [text for text in texts if text not in known]:
-            known |= zip(new, self._replies(new), strict=True)
-            self.candidates.update(known)
-        return torch.stack([known[text] for text in texts])

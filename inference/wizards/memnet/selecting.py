@@ -5,7 +5,7 @@ The context and each sentence are encoded apart, so a sentence's place cannot af
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +16,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 from inference.dialogue import Pick, Request
+from inference.text import keywords
 from inference.training import Example, Training
 from inference.wizards.memnet.parts import SCRATCH, Part
 from inference.wizards.picking import options, sentence_at
 from inference.wizards.picking.features import already_said
+from inference.wizards.prompting import clip
 
 NO_SENTENCE = "no passages used"  # An ordinary candidate.
 SHARPNESS = 20  # What a cosine is multiplied by, to make a logit.
@@ -35,6 +37,8 @@ class MemnetSettings(Training):
     sentence_tokens: int = Field(32, ge=8, le=96)
     sentences: int = Field(6, ge=2)  # Of a panel, in training. The picked one is among them.
     repeats: bool = False  # It may pick a sentence that the Wizard has already said.
+    # A few thousand turns teach an encoder little about new topics. 0 is the paper's pick.
+    shared_words: float = Field(1, ge=0)
 
     @model_validator(mode="before")
     @classmethod
@@ -81,6 +85,27 @@ def dot(rows: Tensor, others: Tensor) -> Tensor:
         return rows.float() @ others.float().T
 
 
+class Remembered:
+    """Each text's vector is made once."""
+
+    def __init__(self, make: Callable[[Sequence[str]], Tensor]) -> None:
+        self.make, self.kept = make, LRUCache[str, Tensor](30_000)
+
+    def of(self, texts: Sequence[str]) -> Tensor:
+        known = {text: self.kept[text] for text in texts if text in self.kept}
+        if new := [text for text in texts if text not in known]:
+            known |= zip(new, self.make(new), strict=True)
+            self.kept.update(known)
+        return torch.stack([known[text] for text in texts])
+
+
+def _shared_words(request: Request, texts: Sequence[str]) -> list[float]:
+    """Each text's cosine with the topic and the last message, as sets of content words."""
+    asked = keywords(clip(" ".join((request.topic, *request.turns[-1:]))))
+    owns = (keywords(clip(text)) for text in texts)
+    return [len(own & asked) / math.sqrt(max(1, len(own) * len(asked))) for own in owns]
+
+
 @dataclass
 class Attention:
     """A training batch over its panels' distinct sentences."""
@@ -94,7 +119,7 @@ class Selector:
     def __init__(self, part: Part, settings: MemnetSettings) -> None:
         self.part, self.settings = part, settings
         # A dialogue shows its topic's article again on every turn.
-        self.vectors: LRUCache[str, Tensor] = LRUCache(20_000)
+        self.vectors = Remembered(lambda texts: embed(part, texts, settings.sentence_tokens))
 
     def contexts(self, requests: Sequence[Request]) -> tuple[Tensor, Tensor]:
         return self.part.encode(context_of(self.part, requests, self.settings.context_tokens))
@@ -126,13 +151,11 @@ class Selector:
             picks.append(None)
         by_text = {knowledge_of(request, pick): pick for pick in reversed(picks)}
         texts = sorted(by_text)  # Even a tie does not depend on the panel's order.
-        known = {text: self.vectors[text] for text in texts if text in self.vectors}
-        if new := [text for text in texts if text not in known]:
-            known |= zip(new, embed(self.part, new, self.settings.sentence_tokens), strict=True)
-            self.vectors.update(known)
-        sentences = torch.stack([known[text] for text in texts])
+        sentences = self.vectors.of(texts)
         logits = dot(context[None], sentences)[0]
-        return by_text[texts[int(logits.argmax())]], logits.softmax(0) @ sentences
+        shared = logits.new_tensor(_shared_words(request, texts))
+        best = (logits + SHARPNESS * self.settings.shared_words * shared).argmax()
+        return by_text[texts[int(best)]], logits.softmax(0) @ sentences
 
     def pick(self, requests: Sequence[Request], contexts: Tensor) -> list[Pick | None]:
         return [self.attend(*pair)[0] for pair in zip(requests, contexts, strict=True)]
