@@ -1,4 +1,4 @@
-# Set DOMAIN and POSTGRES_PASSWORD in a file .env beside this one. See docs/deploying.md.
+# Set DOMAIN and POSTGRES_PASSWORD in a file .env beside this one. See docs/admin.md.
 x-wizardlab: &wizardlab
   build: { context: .., dockerfile: deploy/Dockerfile }
   restart: unless-stopped

@@ -1,4 +1,4 @@
-"""Everything here follows from a few environment variables. See docs/running.md."""
+"""Everything here follows from a few environment variables. See docs/reference/commands.md."""
 
 import os
 from pathlib import Path

@@ -6,7 +6,7 @@ import pytest
 from inference.wizards import BUILT_IN, load
 from tests.wizards.servers import LlamaServer, Scripted
 
-DOCS = Path(__file__).parents[2] / "docs" / "wizards.md"
+DOCS = Path(__file__).parents[2] / "docs/reference/wizards.md"
 
 
 def blocks(language):

@@ -1,4 +1,4 @@
-"""A study's settings, as its TOML file gives them. docs/studies.md explains each."""
+"""A study's settings, as its TOML file gives them. The reference explains each."""
 
 import difflib
 import tomllib

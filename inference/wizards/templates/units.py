@@ -17,7 +17,7 @@ from inference.wizards.templates.values import Fields, cut, is_flag
 from inference.wizards.vocabulary import join, split
 
 FILE = "units.json"
-SPECIAL = CLOSE, UNKNOWN, END, VALUE = range(4)  # CLOSE ends a segment, and END the text.
+CLOSE, UNKNOWN, END, VALUE = range(4)  # CLOSE ends a segment, and END the text.
 MOST_FIELDS, VALUE_WORDS = 32, 6
 
 _WORD = regex.compile(r"\p{Sc}?\w+(?:(?: ?- ?|['’]|(?<=\d)[.,](?=\d))\p{Sc}?\w+)*|\S")
