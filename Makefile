@@ -23,4 +23,5 @@ messages: .venv/installed
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -r requirements.txt -e ".[models,dev]"
+	$(BIN)/python -m compileall -q inference wizard_app evaluation wizardlab
 	touch $@

@@ -1,4 +1,4 @@
-"""Time every export and import, and the console's pages, on a study of the paper's size.
+"""Time every export and import on a study of the paper's size.
 
     WIZARDLAB_DATA=... python benchmarks/exchange.py [--scale 10] [--formats jsonl,wow]
 
@@ -12,7 +12,6 @@ import json
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -105,47 +104,6 @@ def run(label: str, home: Path, *arguments: object) -> None:
     print(f"{label:16} {figures}  load {os.getloadavg()[0]:.1f}", flush=True)
 
 
-def pages(home: Path) -> None:
-    os.environ["WIZARDLAB_HOME"] = str(home)
-    from wizardlab.bootstrap import setup
-
-    setup()
-    from django.contrib.auth.models import User
-    from django.test import Client
-    from django.urls import reverse
-
-    from wizard_app.studies.models import Study
-    from wizardlab.api import tokens
-
-    study, user = Study.objects.get(name="big"), User.objects.get_or_create(is_superuser=True)[0]
-    headers = {"host": "localhost", "authorization": f"Bearer {tokens.issue(user, 'benchmark')}"}
-    client = Client(headers=headers)
-    client.force_login(user)
-    listed = reverse("study-dialogues", args=[study.pk])
-    one = reverse("dialogue", args=[study.dialogues.values_list("pk", flat=True)[0]])
-    for label, url in {
-        "overview": reverse("study", args=[study.pk]),
-        "plots": reverse("study-plots", args=[study.pk]),
-        "list": listed,
-        "last page": f"{listed}?page=last",
-        "search, common": f"{listed}?search=the",
-        "search, no hit": f"{listed}?search=zzyzx",
-        "filter, score": f"{listed}?min_rating=4",
-        "filter, system": f"{listed}?system=system+1&complete=on",
-        "filter, consent": f"{listed}?released=on",
-        "replay": f"{one}?turn=4",
-        "export form": reverse("study-export", args=[study.pk]),
-        "API, 20": reverse("api:dialogues", args=[study.pk]),
-    }.items():
-        times = []
-        for _ in range(5):
-            began = time.perf_counter(), time.process_time()
-            assert client.get(url).status_code == 200
-            times.append((time.perf_counter() - began[0], time.process_time() - began[1]))
-        wall, cpu = (1000 * statistics.median(column) for column in zip(*times, strict=True))
-        print(f"{label:16} {wall:6.0f} ms wall {cpu:6.0f} ms CPU  load {os.getloadavg()[0]:.1f}")
-
-
 def measure(folder: Path, scale: float, kinds: list[str]) -> None:
     home, source = folder / "home", folder / "source.jsonl"
     if not home.exists():
@@ -169,7 +127,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1)
     parser.add_argument("--formats", default=",".join(formats.WRITERS))
-    parser.add_argument("--no-pages", action="store_true")
     parser.add_argument("--keep", type=Path, help="A folder that keeps the study between runs.")
     parser.add_argument("--write", type=Path, help="Only write the made-up study to this file.")
     options = parser.parse_args()
@@ -181,8 +138,6 @@ def main() -> None:
     folder = options.keep or Path(tempfile.mkdtemp())
     try:
         measure(folder, options.scale, list(filter(None, options.formats.split(","))))
-        if not options.no_pages:
-            pages(folder / "home")
     finally:
         if not options.keep:
             shutil.rmtree(folder)

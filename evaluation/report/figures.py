@@ -82,7 +82,7 @@ def _intervals(axes: Axes, figure: Figure) -> None:
             textcoords="offset points",
             ha="right",
             va="center",
-            weight="bold" if mark.strong else "normal",
+            color=INK if mark.strong else FAINT,  # A bold face would double a PDF's time.
         )
     # A line is drawn only where the rows above it are exactly the better tiers.
     labels = [mark.label for mark in figure.marks]

@@ -16,6 +16,7 @@ _MESSAGE = re.compile(
     r"|\t[@+%~&]?(?P<tabbed>[^\s<=*-]\S*)\t)\s*(?P<text>.*)",
     re.IGNORECASE | re.DOTALL,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m|\x03(?:\d\d?(?:,\d\d?)?)?|[\x02\x0f\x16\x1d\x1f]")
 _JOINED = re.compile(r"=== (\S+) .*has joined")
 
 
@@ -36,12 +37,19 @@ class Log:
     messages: list[Message]  # Every other line is the server's, or blank.
 
 
+def _text(raw: bytes) -> str:
+    return _COLOUR.sub("", raw.decode("utf-8-sig", "replace"))
+
+
+def _is_stamped(line: str) -> bool:
+    return bool((found := _MESSAGE.match(line)) and found["nick"] and found["hour"])
+
+
 def looks_like_a_log(path: Path) -> bool:
     if not path.is_file():
         return False
     with open_bytes(path) as file:
-        top = file.read(20_000).decode("utf-8-sig", "replace").split("\n")
-    return any((found := _MESSAGE.match(line)) and found["nick"] and found["hour"] for line in top)
+        return any(map(_is_stamped, _text(file.read(20_000)).split("\n")))
 
 
 def read(path: Path) -> Log:
@@ -53,7 +61,9 @@ def read(path: Path) -> Log:
         for lines, raw in enumerate(iter(lambda: file.readline(LARGEST_DOCUMENT), b""), 1):
             if len(raw) == LARGEST_DOCUMENT:
                 raise too_large(f"{path}, line {lines},")
-            text = raw.decode("utf-8-sig", "replace").rstrip()
+            text = _text(raw).rstrip()
+            if lines == 1 and any(map(_is_stamped, text.split("\r", 50)[1:])):
+                raise InputError(f"{path} ends its lines with CR alone. Save it with LF.")
             if found := _MESSAGE.match(text):
                 time, sender = "", found["nick"] or found["actor"] or found["tabbed"]
                 if found["hour"]:

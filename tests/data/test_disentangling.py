@@ -77,3 +77,11 @@ def test_a_file_that_is_no_log_is_refused(tmp_path):
 
 def test_it_beats_the_published_model_on_peoples_labels(data):
     assert exact_match(labelled("dev"), linking.conversations) > 36.2
+
+
+def test_colours_are_dropped_and_bare_carriage_returns_are_named(tmp_path):
+    (path := tmp_path / "log").write_text("\x1b[32m[12:30]\x1b[0m <\x0304ann\x0f> \x02hi\x02\n")
+    assert [(one.sender, one.text) for one in log.read(path).messages] == [("ann", "hi")]
+    path.write_bytes(b"[12:30] <ann> hi\r[12:31] <bob> ann: hello\r")
+    with pytest.raises(InputError, match="CR alone"):
+        log.read(path)

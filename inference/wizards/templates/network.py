@@ -25,7 +25,6 @@ class TemplatesSettings(Training):
     copies: int = Field(1, ge=1, le=10)  # Of each state, which differ only in their transitions.
     longest: int = Field(4, ge=1, le=12)  # Words in a segment.
     autoregressive: bool = True
-    reads_words: bool = False
     width: int = Field(64, ge=4, le=2048)
     words: int = Field(400, ge=1, le=50_000)
     dropout: float = Field(0.1, ge=0, lt=1)
@@ -33,8 +32,6 @@ class TemplatesSettings(Training):
     templates: int = Field(16, ge=1, le=500)  # Kept for each set of fields, and tried on a record.
     beams: int = Field(3, ge=1, le=20)
     batch: int = Field(32, ge=1)
-    epochs: int = Field(3, ge=1)
-    checks: int = Field(1, ge=1)
     rate: float = Field(1e-2, gt=0)
     clip: float = Field(5, gt=0)
 
@@ -89,6 +86,8 @@ class Network(nn.Module):
         self.shift = nn.Parameter(0.3 * torch.randn(states, 4 * width))
         self.out = nn.Linear(2 * width, units.written)
         self.reader = nn.LSTM(width, width, batch_first=True) if settings.autoregressive else None
+        self.voice = nn.Parameter(torch.zeros(width))  # How much the reader adds.
+        self.reading = True  # Off, the reader is not run, and so its voice stays at nothing.
         for table in (self.word, self.name, self.from_state):
             table.weight.data *= 0.3
 
@@ -136,11 +135,9 @@ class Network(nn.Module):
         return logits.log_softmax(2)
 
     def inputs(self, read: Read, records: Tensor, units: Tensor, copies: Tensor) -> Tensor:
-        """What the autoregressive LSTM reads of units (rows, length): a value as its field."""
+        """What the autoregressive LSTM reads of units (rows, length): only fields and marks."""
         names = copies.float() @ read.names[records] / copies.sum(2, True).clamp(min=1)
-        if not self.settings.reads_words:
-            units = units.where(self.alone[units], UNKNOWN)
-        words: Tensor = self.word(units)
+        words: Tensor = self.word(units.where(self.alone[units], UNKNOWN))
         return words + names
 
     def starts(self, read: Read, texts: Sequence[Text]) -> Starts:
@@ -149,9 +146,9 @@ class Network(nn.Module):
         bits, _ = padded([text.copies for text in texts], self.moves)
         copies = (bits[..., None] >> torch.arange(read.names.shape[1], device=device) & 1).bool()
         before = read.names.new_zeros(*units.shape, self.settings.width)
-        if self.reader:
+        if self.reader and self.reading:
             seen = self.inputs(read, torch.arange(len(texts), device=device), units, copies)
-            before = self.reader(pad(seen, (0, 0, 1, -1)))[0]
+            before = self.reader(pad(seen, (0, 0, 1, -1)))[0] * self.voice
         record, place = (torch.arange(units.shape[1]) < lengths[:, None]).to(device).nonzero().T
         ahead = (place[:, None] + torch.arange(longest, device=device)).clamp(max=len(units[0]) - 1)
         reach = (~self.alone[units[record[:, None], ahead]]).cumprod(1).sum(1)

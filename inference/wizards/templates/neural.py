@@ -5,7 +5,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
@@ -48,9 +48,15 @@ class Templates(Describer[TemplatesSettings]):
         self.checker = Checker(stored["values"]) if origin.folder else Checker.of(records)
 
     def stages(self) -> list[Stage]:
-        return [Stage("Templates", self.loss, self.settings.rate)]
+        """A reader that was there from the start would do the states' work for them."""
+        rate = self.settings.rate
+        plain = Stage("Segments", partial(self.loss, reading=False), rate)
+        return [plain, Stage("Autoregressive", self.loss, rate / 3)][
+            : 1 + bool(self.network.reader)
+        ]
 
-    def loss(self, batch: Sequence[Example]) -> Tensor:
+    def loss(self, batch: Sequence[Example], reading: bool = True) -> Tensor:
+        self.network.reading = reading
         records, texts = self._encode(batch)
         surprise: Tensor = self.network.surprise(records, texts)
         return surprise / sum(len(text.units) for text in texts)
