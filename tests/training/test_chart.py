@@ -52,7 +52,7 @@ def small(tmp_path, **settings):
     turns = examples.read(made.descriptions(tmp_path / "records.csv"))
     random.seed(0)
     model = Templates(TemplatesSettings(states=5, width=8, **settings), Origin(turns))
-    model.network.eval().voice.data.fill_(1)
+    model.network.eval()
     return model, turns[:7:2]
 
 

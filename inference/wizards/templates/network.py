@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from torch.nn.functional import dropout, linear, pad
+from torch.nn.functional import dropout, linear, one_hot, pad
 
 from inference.training import Training
 from inference.wizards.templates import chart
 from inference.wizards.templates.chart import NEVER
-from inference.wizards.templates.units import CLOSE, UNKNOWN, VALUE, Records, Text, Units
+from inference.wizards.templates.units import CLOSE, END, UNKNOWN, VALUE, Records, Text, Units
 from inference.wizards.vocabulary import padded
 
 Cell = tuple[Tensor, Tensor]  # An LSTM's hidden state and memory.
@@ -21,7 +21,7 @@ CACHED_ROWS = 3000  # Starts times states in a pass, so that its logits stay in 
 
 
 class TemplatesSettings(Training):
-    states: int = Field(48, ge=2, le=500)
+    states: int = Field(48, ge=4, le=500)
     copies: int = Field(1, ge=1, le=10)  # Of each state, which differ only in their transitions.
     longest: int = Field(4, ge=1, le=12)  # Words in a segment.
     autoregressive: bool = True
@@ -86,8 +86,6 @@ class Network(nn.Module):
         self.shift = nn.Parameter(0.3 * torch.randn(states, 4 * width))
         self.out = nn.Linear(2 * width, units.written)
         self.reader = nn.LSTM(width, width, batch_first=True) if settings.autoregressive else None
-        self.voice = nn.Parameter(torch.zeros(width))  # How much the reader adds.
-        self.reading = True  # Off, the reader is not run, and so its voice stays at nothing.
         for table in (self.word, self.name, self.from_state):
             table.weight.data *= 0.3
 
@@ -135,9 +133,9 @@ class Network(nn.Module):
         return logits.log_softmax(2)
 
     def inputs(self, read: Read, records: Tensor, units: Tensor, copies: Tensor) -> Tensor:
-        """What the autoregressive LSTM reads of units (rows, length): only fields and marks."""
+        """What the autoregressive LSTM reads of units (rows, length): a value as its field."""
         names = copies.float() @ read.names[records] / copies.sum(2, True).clamp(min=1)
-        words: Tensor = self.word(units.where(self.alone[units], UNKNOWN))
+        words: Tensor = self.word(units)
         return words + names
 
     def starts(self, read: Read, texts: Sequence[Text]) -> Starts:
@@ -146,9 +144,9 @@ class Network(nn.Module):
         bits, _ = padded([text.copies for text in texts], self.moves)
         copies = (bits[..., None] >> torch.arange(read.names.shape[1], device=device) & 1).bool()
         before = read.names.new_zeros(*units.shape, self.settings.width)
-        if self.reader and self.reading:
+        if self.reader:
             seen = self.inputs(read, torch.arange(len(texts), device=device), units, copies)
-            before = self.reader(pad(seen, (0, 0, 1, -1)))[0] * self.voice
+            before = self.reader(pad(seen, (0, 0, 1, -1)))[0]
         record, place = (torch.arange(units.shape[1]) < lengths[:, None]).to(device).nonzero().T
         ahead = (place[:, None] + torch.arange(longest, device=device)).clamp(max=len(units[0]) - 1)
         reach = (~self.alone[units[record[:, None], ahead]]).cumprod(1).sum(1)
@@ -208,6 +206,24 @@ class Network(nn.Module):
         with torch.set_grad_enabled(torch.is_grad_enabled() and not self.settings.samples):
             parts = [starts.part(slice(n, n + size)) for n in range(0, len(starts.record), size)]
             return read, starts, torch.cat([self.emit(read, part, every) for part in parts])
+
+    def seeded_surprise(self, records: Records, texts: Sequence[Text]) -> Tensor:
+        """As `surprise`, but a segment's first unit decides its state.
+
+        Each field and each of the commonest words has a state, and other words share the rest.
+        Left to find their own work, two states take turns at all of it.
+        """
+        read, count = self.read(records), self.settings.states
+        starts, fields = self.starts(read, texts), min(len(self.name.weight) - 1, count // 2)
+        own, unit = fields + (count - fields) * 3 // 4, starts.units[:, 0]
+        rank = fields + unit.where(unit != UNKNOWN, VALUE) - END
+        word = rank.where(rank < own, own + rank % (count - own))
+        field = (records.names[starts.record, starts.copies.int().argmax(1)] - 1) % fields
+        states = field.where(unit == VALUE, word)[:, None]
+        scores = self.emit(read, starts, states) + NEVER * (1 - one_hot(states, count))
+        lengths = starts.record.bincount()
+        table = self.table(read, starts, lengths, scores)
+        return -chart.total(read.first, read.moves, table, lengths).sum()
 
     def surprise(self, records: Records, texts: Sequence[Text]) -> Tensor:
         """The texts' exact negative log-likelihood, summed.

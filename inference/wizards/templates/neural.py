@@ -21,7 +21,7 @@ from inference.wizards.templates.describer import Describer
 from inference.wizards.templates.network import Network, TemplatesSettings
 from inference.wizards.templates.search import Template
 from inference.wizards.templates.units import Records, Text, Units
-from inference.wizards.templates.values import Checker, Fields
+from inference.wizards.templates.values import TRUTH, Checker, Fields, is_flag
 from inference.wizards.vocabulary import join
 
 FILE = "templates.json"
@@ -48,17 +48,15 @@ class Templates(Describer[TemplatesSettings]):
         self.checker = Checker(stored["values"]) if origin.folder else Checker.of(records)
 
     def stages(self) -> list[Stage]:
-        """A reader that was there from the start would do the states' work for them."""
-        rate = self.settings.rate
-        plain = Stage("Segments", partial(self.loss, reading=False), rate)
-        return [plain, Stage("Autoregressive", self.loss, rate / 3)][
-            : 1 + bool(self.network.reader)
+        return [
+            Stage("Seeding the states", partial(self.loss, seeded=True), self.settings.rate, 0.2),
+            Stage("Templates", self.loss, self.settings.rate / 2),
         ]
 
-    def loss(self, batch: Sequence[Example], reading: bool = True) -> Tensor:
-        self.network.reading = reading
+    def loss(self, batch: Sequence[Example], seeded: bool = False) -> Tensor:
         records, texts = self._encode(batch)
-        surprise: Tensor = self.network.surprise(records, texts)
+        measure = self.network.seeded_surprise if seeded else self.network.surprise
+        surprise: Tensor = measure(records, texts)
         return surprise / sum(len(text.units) for text in texts)
 
     def describe(self, records: Sequence[Fields], requests: Sequence[Request]) -> list[Reply]:
@@ -86,7 +84,8 @@ class Templates(Describer[TemplatesSettings]):
             raise InputError(
                 f"A template is up to {MOST_STATES} states, each from 0 to {states - 1}."
             )
-        nearest = sorted(self.templates, key=lambda names: len(names ^ fields.keys()))
+        outline = set(_outline(fields))
+        nearest = sorted(self.templates, key=lambda names: len(names ^ outline))
         usual = [template for names in nearest for template in self.templates[names]]
         return list(dict.fromkeys([*filter(None, [asked]), *usual[: self.settings.templates]]))
 
@@ -131,7 +130,7 @@ class Templates(Describer[TemplatesSettings]):
         for one in sorted(shapes, key=usualness, reverse=True):
             fields = self.units.known(fields_of(one))
             faults = self.checker.faults(fields, one.reply)
-            said = tuple(name for name in fields if name not in faults.missing)
+            said = _outline({n: value for n, value in fields.items() if n not in faults.missing})
             if not faults or not groups:
                 groups[said].setdefault(shapes[one], one)
         ranked = [
@@ -161,3 +160,9 @@ class Templates(Describer[TemplatesSettings]):
     def _device(self) -> torch.device:
         device: torch.device = self.network.moves.device
         return device
+
+
+def _outline(fields: Fields) -> tuple[str, ...]:
+    """What a template must suit: the fields' names, and whether a flag is denied."""
+    denied = (name for name, value in fields.items() if is_flag(value) and not TRUTH[value.lower()])
+    return (*fields, *(f"not {name}" for name in denied))

@@ -47,7 +47,7 @@ def write(network: Network, read: Read, jobs: Sequence[tuple[int, Template]]) ->
             rows = going.nonzero()[:, 0]
             options = scores.new_full((len(records), words + count), NEVER)
             options[:, CLOSE] = 0  # A closed segment waits for the others.
-            hidden = (cell[0] + memory[0] * network.voice)[rows, None]
+            hidden = (cell[0] + memory[0])[rows, None]
             options[rows] = network.choices(read, records[rows], hidden, states[rows, None])[:, 0]
             options[:, [UNKNOWN, END, VALUE]] = NEVER
             options[rows[:, None], alone.nonzero()[:, 0] if step else CLOSE] = NEVER
