@@ -6,7 +6,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -19,9 +19,9 @@ from inference.training import Example, Origin, Stage, fields_of
 from inference.wizards.templates import search
 from inference.wizards.templates.describer import Describer
 from inference.wizards.templates.network import Network, TemplatesSettings
-from inference.wizards.templates.search import Template
+from inference.wizards.templates.shelf import Shelf, Template, outline
 from inference.wizards.templates.units import Records, Text, Units
-from inference.wizards.templates.values import TRUTH, Checker, Fields, is_flag
+from inference.wizards.templates.values import Checker, Fields
 from inference.wizards.vocabulary import join
 
 FILE = "templates.json"
@@ -39,11 +39,8 @@ class Templates(Describer[TemplatesSettings]):
         self.examples, self.units = origin.examples, Units(origin, settings.words)
         self.network = Network(self.units, settings)
         self.texts: dict[Example, Text] = {}
-        # For each set of fields, the templates of texts that gave just those.
-        self.templates: dict[frozenset[str], list[Template]] = defaultdict(list)
         stored = origin.read(FILE) if origin.folder else {"templates": []}
-        for one in stored["templates"]:
-            self.templates[frozenset(one["fields"])].append(tuple(one["states"]))
+        self.shelf = Shelf(stored["templates"])
         records = map(fields_of, origin.examples)
         self.checker = Checker(stored["values"]) if origin.folder else Checker.of(records)
 
@@ -84,20 +81,21 @@ class Templates(Describer[TemplatesSettings]):
             raise InputError(
                 f"A template is up to {MOST_STATES} states, each from 0 to {states - 1}."
             )
-        outline = set(_outline(fields))
-        nearest = sorted(self.templates, key=lambda names: len(names ^ outline))
-        usual = [template for names in nearest for template in self.templates[names]]
-        return list(dict.fromkeys([*filter(None, [asked]), *usual[: self.settings.templates]]))
+        usual = self.shelf.suiting(fields, self.settings.templates)
+        return list(dict.fromkeys(filter(None, [asked, *usual])))
 
     def _best(self, fields: Fields, drafts: list[search.Draft], asked: Template) -> Reply:
         def rank(draft: search.Draft) -> tuple[bool, int, float]:
             faults = self.checker.faults(fields, join(self.units.spell(fields, draft.segments)))
-            return draft.template != asked, len(faults), -draft.score
+            copies = [n for part in draft.segments for n in part if n >= self.units.written]
+            return draft.template != asked, len(faults) + len(copies) - len({*copies}), -draft.score
 
         best: dict[Template, list[str]] = {}
         for draft in sorted(drafts, key=rank):
             if draft.template not in best and len(best) < SHOWN:
                 best[draft.template] = self.units.spell(fields, draft.segments)
+        if not best:
+            return Reply("")
         (template, texts), *_ = best.items()
         segments = [Segment(text=t, state=state) for t, state in zip(texts, template, strict=True)]
         shown = [{"states": list(states), "text": join(parts)} for states, parts in best.items()]
@@ -106,14 +104,17 @@ class Templates(Describer[TemplatesSettings]):
 
     def save(self, folder: Path) -> None:
         """The templates are extracted here, so that they always fit the weights."""
-        found: dict[tuple[tuple[str, ...], Template], str] = {}
+        rows = []
         for first in range(0, len(self._sources), 64):
-            names, batch = zip(*self._sources[first : first + 64], strict=True)
+            outlines, batch = zip(*self._sources[first : first + 64], strict=True)
             paths = self.network.segment(*self._encode(batch))
-            for said, one, path in zip(names, batch, paths, strict=True):
-                if states := tuple(state for _, state in path[:-1]):  # The last is the text's end.
-                    found.setdefault((said, states), one.reply)
-        rows = [{"fields": f, "states": s, "example": text} for (f, s), text in found.items()]
+            for said, one, path in zip(outlines, batch, paths, strict=True):
+                shape, starts = self._shape(one), accumulate((size for size, _ in path), initial=1)
+                values = [shape[n] if isinstance(shape[n], str) else "" for n in [*starts][:-2]]
+                states = [state for _, state in path[:-1]]  # The last is the text's end.
+                rows.append(
+                    {"fields": said, "states": states, "values": values, "example": one.reply}
+                )
         (folder / FILE).write_text(json.dumps({"templates": rows, "values": self.checker.known}))
         self.units.save(folder)
 
@@ -130,7 +131,7 @@ class Templates(Describer[TemplatesSettings]):
         for one in sorted(shapes, key=usualness, reverse=True):
             fields = self.units.known(fields_of(one))
             faults = self.checker.faults(fields, one.reply)
-            said = _outline({n: value for n, value in fields.items() if n not in faults.missing})
+            said = outline({n: value for n, value in fields.items() if n not in faults.missing})
             if not faults or not groups:
                 groups[said].setdefault(shapes[one], one)
         ranked = [
@@ -160,9 +161,3 @@ class Templates(Describer[TemplatesSettings]):
     def _device(self) -> torch.device:
         device: torch.device = self.network.moves.device
         return device
-
-
-def _outline(fields: Fields) -> tuple[str, ...]:
-    """What a template must suit: the fields' names, and whether a flag is denied."""
-    denied = (name for name, value in fields.items() if is_flag(value) and not TRUTH[value.lower()])
-    return (*fields, *(f"not {name}" for name in denied))

@@ -8,10 +8,9 @@ from torch import Tensor
 
 from inference.wizards.templates.chart import NEVER
 from inference.wizards.templates.network import Network, Read
+from inference.wizards.templates.shelf import Template
 from inference.wizards.templates.units import CLOSE, END, UNKNOWN, VALUE
 from inference.wizards.vocabulary import padded
-
-Template = tuple[int, ...]  # Each segment's state.
 
 
 @dataclass(frozen=True)
