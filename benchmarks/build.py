@@ -26,14 +26,14 @@ _NAME = re.compile(r"\b[A-Z][a-z]{6,}")
 
 def multiply(leads: Path, times: int, out: Path) -> None:
     """Copies with new titles, and new spellings of some names so that the vocabulary grows too."""
-    with out.open("w", encoding="utf-8") as file:
+    with out.open("w") as file:
         for copy in range(times):
             ending = "q" * copy
 
             def respell(name: re.Match[str], ending: str = ending) -> str:
                 return name[0] + ending * (zlib.crc32(name[0].encode()) % 2)
 
-            with lzma.open(leads, "rt", encoding="utf-8") as lines:
+            with lzma.open(leads, "rt") as lines:
                 for row in map(json.loads, lines):
                     if copy:
                         row["title"] += f" {ending}"

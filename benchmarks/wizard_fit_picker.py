@@ -106,7 +106,7 @@ def main(folder: Path) -> None:
     print(f"{len(cases)} panels, topics held out: words {words:.1%}, meaning {both:.1%}")
     networks, _ = fit_both(cases, tables, list(range(len(cases))), meaning)
     rounded = {k: {n: v.round(4).tolist() for n, v in net.items()} for k, net in networks.items()}
-    picking.WEIGHTS.write_text(json.dumps(rounded) + "\n", encoding="utf-8")
+    picking.WEIGHTS.write_text(json.dumps(rounded) + "\n")
 
 
 if __name__ == "__main__":

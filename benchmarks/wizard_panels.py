@@ -44,7 +44,7 @@ def real_panels() -> Iterator[Case]:
 
 def rebuilt_panels(index: Index) -> Iterator[Case]:
     """Each pick is traced to its article, and stands there in the corpus's own wording."""
-    topics = set((data() / "wikipedia" / "topics.txt").read_text(encoding="utf-8").splitlines())
+    topics = set((data() / "wikipedia" / "topics.txt").read_text().splitlines())
     dialogues = defaultdict(list)
     for name in ("grounded-train", "grounded-dev"):
         for row in rows(name):

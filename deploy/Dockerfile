@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile .
-FROM python:3.11-slim
+FROM python:3.15-slim
 # ".[models]" adds torch and transformers, for a worker that runs models.
 ARG PACKAGE=.
 COPY . /source

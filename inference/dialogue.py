@@ -97,7 +97,7 @@ class Reply:
     segments: tuple[Segment, ...] = ()  # The text in parts, each with the state that wrote it.
 
     @classmethod
-    def using(cls, pick: Pick | None, text: str, extra: dict[str, Any]) -> "Reply":
+    def using(cls, pick: Pick | None, text: str, extra: dict[str, Any]) -> Reply:
         return cls(text, pick.passage, pick.sentence, extra) if pick else cls(text, extra=extra)
 
     @property

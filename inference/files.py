@@ -11,14 +11,12 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO, TypeVar
+from typing import Any, BinaryIO, TextIO
 
 from pydantic import TypeAdapter, ValidationError
 from xopen import xopen
 
 from inference.errors import InputError
-
-T = TypeVar("T")
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 50  # Lines.
@@ -105,7 +103,7 @@ def read_text(path: Path) -> str:
         return text
 
 
-def _lines(path: Path, newline: str | None) -> Generator[str, None, None]:
+def _lines(path: Path, newline: str | None) -> Generator[str]:
     with open_text(path, newline) as text:
         written = 0  # The last line that was not blank.
         for number, line in enumerate(iter(lambda: text.readline(LARGEST_DOCUMENT), ""), 1):
@@ -118,12 +116,12 @@ def _lines(path: Path, newline: str | None) -> Generator[str, None, None]:
             yield line
 
 
-def read_lines(path: Path) -> Generator[tuple[int, str], None, None]:
+def read_lines(path: Path) -> Generator[tuple[int, str]]:
     """The numbered lines of a text file that may be compressed, without the blank ones."""
     return ((n, line) for n, line in enumerate(_lines(path, None), 1) if not line.isspace())
 
 
-def read_jsonl(path: Path, kind: type[T]) -> Iterator[T]:
+def read_jsonl[T](path: Path, kind: type[T]) -> Iterator[T]:
     adapter = TypeAdapter(kind)
     for number, line in read_lines(path):
         try:

@@ -1,7 +1,7 @@
 """Tables of settings that name their mistakes."""
 
 import difflib
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -23,10 +23,7 @@ class Section(BaseModel):
         return values
 
 
-Checked = TypeVar("Checked", bound=Section)
-
-
-def check(kind: type[Checked], values: dict[str, Any]) -> Checked:
+def check[Checked: Section](kind: type[Checked], values: dict[str, Any]) -> Checked:
     try:
         return kind.model_validate(values)
     except ValidationError as error:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import datetime, timedelta
-from typing import ParamSpec, TypeVar
 
 from django.conf import settings
 from django.db import (
@@ -24,9 +23,6 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone
 
 from wizard_app import priority
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 TRIES = 8
 DEADLOCK = "40P01"  # PostgreSQL has chosen this transaction to give way.
@@ -47,7 +43,7 @@ def _in_turn() -> AbstractContextManager[object]:
     return _one_writer if waits else nullcontext()
 
 
-def transition(function: Callable[P, T]) -> Callable[P, T]:
+def transition[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Run in one transaction, and from the start again after a lost race.
 
     Such a function reads what it changes itself, so it takes ids and not rows.
@@ -70,7 +66,7 @@ def transition(function: Callable[P, T]) -> Callable[P, T]:
     return run
 
 
-def connected(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def connected[**P, T](function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Call on this thread's kept connection, and drop the connection if it fails."""
     try:
         return function(*args, **kwargs)
@@ -87,12 +83,12 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(settings.DATABASE_THREADS, "database")
 
 
-def call(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+def call[**P, T](function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run on the pool, from a task's thread."""
     return _pool().submit(lambda: connected(function, *args, **kwargs)).result()
 
 
-async def run(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def run[**P, T](function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Run on the pool, from the event loop."""
     priority.begin()
     try:
@@ -107,7 +103,7 @@ def after(seconds: float) -> datetime:
 
 
 @functools.cache
-def _places() -> "queue.SimpleQueue[BaseDatabaseWrapper]":
+def _places() -> queue.SimpleQueue[BaseDatabaseWrapper]:
     places: queue.SimpleQueue[BaseDatabaseWrapper] = queue.SimpleQueue()
     for _ in range(settings.REQUESTS_AT_ONCE):
         (kept := connections.create_connection("default")).inc_thread_sharing()

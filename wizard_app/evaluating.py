@@ -4,25 +4,23 @@ import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 from django.conf import settings
+lazy from django.utils.functional import _StrOrPromise as Words
 
 from wizard_app.chat.models import Dialogue
 from wizard_app.crowd.models import Visit
 from wizard_app.studies.models import Study
 from wizard_app.studies.sections import Question
 
-if TYPE_CHECKING:
-    from django.utils.functional import _StrOrPromise as Words
-
 
 @dataclass(frozen=True)
 class Measure:
     name: str
-    question: "Words"
-    low: "Words"
-    high: "Words"
+    question: Words
+    low: Words
+    high: Words
     scale: Sequence[int] = range(1, 6)
 
 

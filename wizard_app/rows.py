@@ -6,24 +6,22 @@ fields' own conversions, so the rows are those that the ORM would read and write
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from django.db import connections
 from django.db.models import Field, Model
 
-Row = TypeVar("Row", bound=Model)
 
-
-def _fields(model: type[Model], names: Sequence[str]) -> "list[Field[Any, Any]]":
+def _fields(model: type[Model], names: Sequence[str]) -> list[Field[Any, Any]]:
     by_name = {name: f for f in model._meta.fields for name in (f.name, f.attname)}
     return [by_name[name] for name in names]
 
 
-def _columns(fields: "Sequence[Field[Any, Any]]", pattern: str = '"{}"') -> list[str]:
+def _columns(fields: Sequence[Field[Any, Any]], pattern: str = '"{}"') -> list[str]:
     return [pattern.format(field.column) for field in fields]
 
 
-def _run(sql: str, fields: "Sequence[Field[Any, Any]]", values: Sequence[Any]) -> Any:
+def _run(sql: str, fields: Sequence[Field[Any, Any]], values: Sequence[Any]) -> Any:
     connection = connections["default"]
     cursor = connection.cursor()
     prepared = [
@@ -33,7 +31,7 @@ def _run(sql: str, fields: "Sequence[Field[Any, Any]]", values: Sequence[Any]) -
     return cursor
 
 
-class Select(Generic[Row]):
+class Select[Row: Model]:
     """The rows whose `by` fields equal the arguments, in the order stored."""
 
     def __init__(
@@ -82,7 +80,7 @@ _EQUALS = '"{}" = %s'
 
 
 @functools.cache
-def _insert(model: type[Model], count: int, end: str) -> "tuple[str, list[Field[Any, Any]]]":
+def _insert(model: type[Model], count: int, end: str) -> tuple[str, list[Field[Any, Any]]]:
     meta = model._meta
     fields = [field for field in meta.fields if field is not meta.auto_field]
     row = f"({', '.join(['%s'] * len(fields))})"
@@ -97,7 +95,7 @@ def _add(some: Sequence[Model], end: str) -> Any:
     return _run(sql, fields * len(some), [getattr(r, f.attname) for r in some for f in fields])
 
 
-def insert(row: Row) -> Row:
+def insert[Row: Model](row: Row) -> Row:
     [(key,)] = _add([row], f'RETURNING "{row._meta.pk.column}"').fetchall()
     row.pk, row._state.adding, row._state.db = row.pk or key, False, "default"
     return row

@@ -2,23 +2,23 @@
 
 import os
 
+lazy import django
+lazy from django.conf import settings
+lazy from django.core.management import call_command
+lazy from django.db import OperationalError, connection
+lazy from django.db.migrations.loader import MigrationLoader
+lazy from filelock import FileLock
+
 from inference.errors import InputError
 
 
 def configure() -> None:
-    import django
-
     os.environ["DJANGO_SETTINGS_MODULE"] = "wizardlab.settings"
     django.setup()
 
 
 def setup() -> None:
     configure()
-    from django.conf import settings
-    from django.core.management import call_command
-    from django.db import OperationalError
-    from filelock import FileLock
-
     try:
         if _migrations_due():
             with FileLock(settings.HOME / "migrate.lock"):
@@ -28,9 +28,6 @@ def setup() -> None:
 
 
 def _migrations_due() -> bool:
-    from django.db import connection
-    from django.db.migrations.loader import MigrationLoader
-
     loader = MigrationLoader(connection)
     if loader.applied_migrations.keys() - loader.disk_migrations.keys():
         raise InputError("This database was written by a later wizardlab. Upgrade to open it.")

@@ -4,6 +4,7 @@ import os
 import sys
 
 import click
+lazy from django.core.management import execute_from_command_line
 
 from inference.errors import InputError
 from wizardlab.commands import (
@@ -57,8 +58,6 @@ def cli() -> None:
 def main() -> None:
     try:
         if sys.argv[1:2] and sys.argv[1] in DJANGO_COMMANDS:
-            from django.core.management import execute_from_command_line
-
             os.environ["DJANGO_SETTINGS_MODULE"] = "wizardlab.settings"
             execute_from_command_line()
         else:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import dj_database_url
+from django.utils.csp import CSP
 
 from inference.errors import InputError
 from wizardlab import home
@@ -47,7 +48,6 @@ if _database_url:
 DATABASE_THREADS = 4 if _database_url else 1
 REQUESTS_AT_ONCE = 2
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
-DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 CHANNEL_LAYERS: dict[str, Any] = {
     "default": {"BACKEND": "wizard_app.layer.RedisLayer", "CONFIG": {"url": REDIS_URL}}
@@ -84,6 +84,11 @@ SESSION_COOKIE_PATH = CSRF_COOKIE_PATH = PREFIX
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(PUBLIC_URL and PUBLIC_URL.scheme == "https")
 CSRF_COOKIE_HTTPONLY = True
 CSRF_FAILURE_VIEW = "wizardlab.pages.expired_form"
+SECURE_CSP = {
+    **dict.fromkeys(("default-src", "base-uri"), [CSP.NONE]),
+    **dict.fromkeys(("script-src", "style-src", "img-src", "connect-src"), [CSP.SELF]),
+    **dict.fromkeys(("frame-src", "frame-ancestors", "form-action"), [CSP.SELF]),
+}
 SECURE_HSTS_SECONDS = 3600 * SESSION_COOKIE_SECURE
 # The proxy redirects to TLS, and a host's subdomains and preloading are not ours to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W008", "security.W021"]
@@ -98,7 +103,7 @@ INSTALLED_APPS = [
     "wizardlab.api",
 ]
 MIDDLEWARE = [
-    "wizardlab.middleware.content_policy",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -109,6 +114,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+FORM_RENDERER = "wizardlab.console.rendering.Renderer"
 ROOT_URLCONF = "wizardlab.urls"
 TEMPLATES = [
     {

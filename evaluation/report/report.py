@@ -21,6 +21,7 @@ from evaluation.report.methods import methods
 from evaluation.statistics.analysis import analyse
 from evaluation.statistics.preferences import analyse_preferences
 from inference.errors import InputError
+lazy from evaluation.report.figures import draw
 
 ROOT = Path(__file__).parents[2]
 # A checkout has the templates at its root, and the wheel inside the site's package.
@@ -81,8 +82,6 @@ class Report:
 
     def figure(self, name: str, form: Literal["svg", "pdf"] = "svg") -> bytes:
         """One of `figures`. Any other name is a KeyError."""
-        from evaluation.report.figures import draw  # Matplotlib takes a second to import.
-
         return draw(self.figures[name], form)
 
     def fragment(self, figure_prefix: str) -> SafeString:

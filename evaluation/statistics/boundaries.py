@@ -3,7 +3,8 @@
 from functools import cache, lru_cache
 
 import numpy as np
-import scipy  # Its parts load when first used, which spares the commands that only read a plan.
+lazy from scipy.optimize import brentq
+lazy from scipy.special import ndtr, ndtri, stdtrit
 
 FAR = 8  # Standard deviations beyond which no path matters.
 
@@ -24,7 +25,7 @@ def crossing_chance(constant: float, looks: int, sides: int) -> float:
     for look in range(1, looks + 1):
         high = constant * look**0.5
         low = -high if sides == 2 else -FAR * look**0.5
-        crossed += sides * float(mass @ scipy.special.ndtr(sums - high))
+        crossed += sides * float(mass @ ndtr(sums - high))
         reached = low + (nodes + 1) * (high - low) / 2
         density = np.exp(-((reached[:, None] - sums) ** 2) / 2) @ mass / (2 * np.pi) ** 0.5
         sums, mass = reached, density * weights * (high - low) / 2
@@ -34,15 +35,13 @@ def crossing_chance(constant: float, looks: int, sides: int) -> float:
 @lru_cache(maxsize=1024)
 def pocock(alpha: float, looks: int, sides: int) -> float:
     """The z value, the same at every look, that noise passes with chance `alpha` overall."""
-    single = -float(scipy.special.ndtri(alpha / sides))
+    single = -float(ndtri(alpha / sides))
     if looks == 1:
         return single
-    bonferroni = -float(scipy.special.ndtri(alpha / sides / looks))
-    return scipy.optimize.brentq(
-        lambda z: crossing_chance(z, looks, sides) - alpha, single, bonferroni, xtol=1e-7
-    )
+    bonferroni = -float(ndtri(alpha / sides / looks))
+    return brentq(lambda z: crossing_chance(z, looks, sides) - alpha, single, bonferroni, xtol=1e-7)
 
 
 def as_t(z: float, freedom: float) -> float:
     """The t quantile with the same tail as `z`, for a variance that is estimated."""
-    return -float(scipy.special.stdtrit(freedom, float(scipy.special.ndtr(-z))))
+    return -float(stdtrit(freedom, float(ndtr(-z))))

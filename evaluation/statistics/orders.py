@@ -2,12 +2,9 @@
 
 import random
 from collections.abc import Sequence
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def balanced_order(systems: Sequence[T], rater: int, seed: int = 0) -> list[T]:
+def balanced_order[T](systems: Sequence[T], rater: int, seed: int = 0) -> list[T]:
     """The order for rater number `rater`, from 0: a row of a Williams design.
 
     In each block of raters (as many as there are systems, or twice that for an odd number), every

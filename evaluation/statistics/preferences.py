@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.special import expit
+lazy import evalica
+lazy from scipy.sparse.csgraph import connected_components
 
 from evaluation.statistics.boundaries import as_t, pocock
 from evaluation.statistics.samples import Floats, codes
@@ -134,8 +136,6 @@ def _wilson(chance: float, logit_variance: float, critical: float) -> Chance:
 
 def _groups(wins: Floats) -> Floats:
     """The matrix that averages over each system's group: those that comparisons link it to."""
-    from scipy.sparse.csgraph import connected_components
-
     labels = connected_components(wins, directed=False)[1]
     together = labels[:, None] == labels
     return np.asarray(together / together.sum(axis=0))
@@ -143,8 +143,6 @@ def _groups(wins: Floats) -> Floats:
 
 def _fit(wins: Floats, groups: Floats) -> Floats:
     """Log strengths, centred within each group."""
-    import evalica  # It brings pandas, which only a report of comparisons should wait for.
-
     winners, losers = np.nonzero(wins)
     outcomes = [evalica.Winner.X] * len(winners)
     fitted = evalica.bradley_terry(

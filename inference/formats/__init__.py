@@ -16,6 +16,9 @@ from typing import Literal
 from inference.dialogue import Dialogue
 from inference.errors import InputError
 from inference.formats.export import Export
+lazy from inference.formats.checks import problem_of
+lazy from inference.formats.output import drafted
+lazy from inference.formats.recognising import recognise
 
 # How much of the knowledge a writer looks at. Fetching no more saves most of an export's time.
 Needs = Literal["texts", "picks", "panels"]
@@ -54,8 +57,6 @@ def _module(kind: str, known: Sequence[str]) -> ModuleType:
 
 def write(kind: str, dialogues: Iterable[Dialogue], out: Path, export: Export | None = None) -> int:
     """Returns how many were written. `export` has the options, and is told what was left out."""
-    from inference.formats.output import drafted
-
     module, export = _module(kind, WRITERS), export or Export()
     taken = export.taking(dialogues, getattr(module, "unfit", lambda dialogue: None))
     with drafted(out, kind, folder=FORMATS[kind].folder, overwrite=export.overwrite) as draft:
@@ -81,9 +82,6 @@ def files(kind: str, paths: Sequence[Path]) -> list[Path]:
 
 def read(path: str | os.PathLike[str], format: str | None = None) -> Iterator[Dialogue]:
     """The dialogues of a file or folder, one at a time. The format is recognised if not given."""
-    from inference.formats.checks import problem_of
-    from inference.formats.recognising import recognise
-
     kind = format or recognise(Path(path))
     for file in files(kind, [Path(path)]):
         for place, dialogue in _module(kind, READERS).read(file):

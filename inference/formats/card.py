@@ -78,7 +78,7 @@ class Card:
             "\n## Licence and attribution\n",
             *(f"- {plain(line)}" for line in (licence, *about.attribution, *sorted(self.credits))),
         ]
-        (folder / "README.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        (folder / "README.md").write_text("\n".join(lines) + "\n")
 
     def _counts(self) -> list[str]:
         lines = [

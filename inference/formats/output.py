@@ -57,5 +57,5 @@ def _merge(draft: Path, out: Path, manifest: str, overwrite: bool) -> None:
 def _listed(manifest: Path) -> set[str]:
     try:
         return set(json.loads(manifest.read_text()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return set()

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import ijson
 from pydantic import TypeAdapter, ValidationError
@@ -14,7 +14,6 @@ from xopen import xopen
 from inference.errors import InputError
 from inference.files import explain, open_text, read_lines
 
-T = TypeVar("T")
 CHUNK = 1 << 16
 
 
@@ -37,9 +36,9 @@ def opening(path: Path) -> str:
         return file.read(CHUNK).lstrip()
 
 
-def records(
+def records[T](
     path: Path, kind: type[T], extra: Literal["forbid"] | None = None
-) -> Generator[tuple[str, T], None, None]:
+) -> Generator[tuple[str, T]]:
     """The records of JSON Lines, or of one JSON array, each with its place."""
     adapter, place = TypeAdapter(kind), str(path)
     try:

@@ -74,7 +74,7 @@ def moment(cell: str) -> datetime | None:
                 parser.parse(cell, default=default, dayfirst=bool(first) and not year_first)
                 for first, default in enumerate(_DEFAULTS)
             }
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             readings = set()
         if len(readings) != 1:
             problem = "can be read in two ways" if readings else "is not a date"

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+lazy from huggingface_hub import HfApi
+
 from inference.errors import InputError
 
 REPOSITORY = "wikimedia/wikipedia"
@@ -12,8 +14,6 @@ def download(wiki: str) -> list[Path]:
 
     They are kept in the hub's cache, so a second call fetches only the files that are missing.
     """
-    from huggingface_hub import HfApi
-
     hub = HfApi()
     try:
         listing = hub.dataset_info(REPOSITORY, timeout=30)

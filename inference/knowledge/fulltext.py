@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from inference.knowledge import names, postings
 from inference.knowledge.arrays import Array, append, count_pairs, mapped, spans
 from inference.knowledge.store import Row, Store
 from inference.knowledge.terms import packed_terms
-
-T = TypeVar("T")
 
 # Raise the number when what is indexed changes: stored corpora then rebuild on first use.
 FOLDER = "fulltext-2"
@@ -51,7 +48,7 @@ def fame(mentions: Array, size: int) -> Array:
 def write(store: Store, folder: Path, progress: Callable[[float], None] = lambda _: None) -> None:
     """`progress` is told the share of the work that is done."""
 
-    def watched(batches: Iterable[T], start: float, end: float) -> Iterator[T]:
+    def watched[T](batches: Iterable[T], start: float, end: float) -> Iterator[T]:
         for number, batch in enumerate(batches):
             progress(start + (end - start) * number * _BATCH / len(store))
             yield batch

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from inference.dialogue import Passage
 from inference.knowledge import fulltext, titles, topics
@@ -11,8 +11,6 @@ from inference.knowledge.folders import ensure
 from inference.knowledge.postings import Postings
 from inference.knowledge.splitting import TOPIC_CHARS
 from inference.knowledge.store import Store
-
-T = TypeVar("T")
 
 
 class Index:
@@ -26,7 +24,7 @@ class Index:
     def __len__(self) -> int:
         return len(self.store)
 
-    def derived(
+    def derived[T](
         self, name: str, write: Callable[[Store, Path], None], load: Callable[[Path], T]
     ) -> T:
         """Something worked out from the passages, which the first caller builds if need be."""

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 
@@ -58,9 +58,6 @@ class Training(Section):
     patience: int = Field(3, ge=1)  # Validations without a gain.
 
 
-Own = TypeVar("Own", bound=Training)
-
-
 @dataclass(frozen=True)
 class Origin:
     """A model is made either for `examples`, or again from the `folder` that it was saved to."""
@@ -74,7 +71,7 @@ class Origin:
         return json.loads((self.folder / name).read_bytes())
 
 
-class Model(ABC, Generic[Own]):
+class Model[Own: Training](ABC):
     Settings: ClassVar[type[Training]] = Training
     needs_picks: ClassVar[bool] = False  # The data must say which sentence was behind a reply.
     needs_panels: ClassVar[bool] = False

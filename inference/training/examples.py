@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from inference import formats
 from inference.dialogue import Dialogue, Passage, Pick, Request, passages_of
@@ -209,9 +211,6 @@ def _acute(path: Path) -> Found:
 
 
 def _parquet(path: Path) -> Found:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     split = path.name.partition("-")[0]
     try:
         with reading(path):
@@ -227,5 +226,5 @@ def _parquet(path: Path) -> Found:
                             example = Example(request, turn["text"], None, row["id"], split)
                             example = _with_sentence(example, turn["title"], turn["sentence"])
                             yield example, bool(turn["model"])
-    except (pa.ArrowInvalid, KeyError, TypeError):
+    except pa.ArrowInvalid, KeyError, TypeError:
         raise InputError(f"{path} is not a table of an export in the format hf.") from None

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import tomli_w
+lazy from safetensors.torch import load_model, save_file
 
 from inference.errors import InputError
 from inference.settings import check
@@ -39,7 +40,7 @@ def class_of(kind: str) -> type[Model[Any]]:
 def record_of(folder: Path) -> dict[str, Any]:
     try:
         record: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"{folder} is not a trained folder: it has no sound {RECORD}.") from None
     if record["version"] > VERSION:
         raise InputError(f"{folder} was trained by a later wizardlab. Upgrade to use it.")
@@ -56,8 +57,6 @@ def load(folder: Path, options: dict[str, Any]) -> Model[Any]:
     kind = class_of(record["kind"])
     model = kind(check(kind.Settings, record["settings"] | options), Origin(folder=folder))
     if model.network is not None:
-        from safetensors.torch import load_model
-
         load_model(model.network, folder / WEIGHTS)
         model.network.eval().requires_grad_(False)
     return model
@@ -69,8 +68,6 @@ def save(model: Model[Any], folder: Path, record: dict[str, Any], seen: list[str
     draft.mkdir()
     model.save(draft)
     if model.network is not None and not (draft / WEIGHTS).exists():
-        from safetensors.torch import save_file
-
         # Tied weights once. The library's own way lists them in an order that changes each run.
         named = {weight.data_ptr(): (n, weight) for n, weight in model.network.state_dict().items()}
         save_file({name: weight.contiguous() for name, weight in named.values()}, draft / WEIGHTS)
@@ -86,7 +83,7 @@ def save(model: Model[Any], folder: Path, record: dict[str, Any], seen: list[str
 
 def describe(folder: Path, record: dict[str, Any]) -> None:
     for name, text in ((RECORD, json.dumps(record, indent=1)), (CARD, _card(record))):
-        (draft := folder / f"{DRAFT}-{name}").write_text(text, encoding="utf-8")
+        (draft := folder / f"{DRAFT}-{name}").write_text(text)
         draft.replace(folder / name)
 
 

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from statistics import fmean
 
 import regex
+lazy from sacrebleu import BLEU
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 # As the E2E scorer's: hyphens and numbers stay whole, and punctuation goes.
@@ -17,7 +18,6 @@ RECALL_WEIGHT = 1.2**2
 
 def bleu(texts: Sequence[str], references: Sequence[Sequence[str]], order: int = 4) -> float:
     """Corpus BLEU in lower case, from 0 to 100. Japanese and Chinese count by characters."""
-    from sacrebleu import BLEU
 
     def spaced(text: str | None) -> str | None:
         return text and _UNSPACED.sub(r" \g<0> ", text)

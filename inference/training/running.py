@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -18,9 +18,7 @@ from inference.files import open_bytes
 from inference.knowledge.index import Index
 from inference.settings import check
 from inference.training import Origin, distractors, evaluating, examples, folders, splits
-
-if TYPE_CHECKING:
-    from inference.training.loop import State
+lazy from inference.training.loop import Loop, State
 
 RUNNING = "Training had not ended."
 STOPPED = "Training reached its time limit, and the same command goes on with it."
@@ -76,17 +74,15 @@ def train(
         random.seed(settings.seed)
         model = model_class(settings, Origin(train, graph=graph))
 
-        def note(state: "State") -> None:
+        def note(state: State) -> None:
             record.update(minutes=state.seconds / 60, history=state.history)
 
-        def keep(state: "State") -> None:
+        def keep(state: State) -> None:
             note(state)
             folders.save(model, out, record, seen)
 
         whole = True
         if model.stages():
-            from inference.training.loop import Loop
-
             deadline = began + allowed - min(60, CARD_SHARE * allowed)
             loop = Loop(model, train, valid, out / folders.RESUME, keep, progress, deadline)
             whole = loop.run()

@@ -9,6 +9,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from typing import Any
 
+from tqdm import tqdm
+
 from inference.dialogue import Reply, Request
 from inference.wizards import Spec, WizardError, load
 from inference.wizards.batches import Batcher, as_failure
@@ -69,7 +71,7 @@ class Child:
             while True:
                 number, answer = self._pipe.recv()
                 self._open.pop(number).set_result(answer)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.alive = False
         with self._lock:
             self._pipe.close()
@@ -83,6 +85,7 @@ def _serve(spec: Spec, pipe: Connection) -> None:
         os.nice(10)
     # Threads that spin while they wait would take the cores that the chats need.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a killed process would leak.
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         batcher = Batcher(load(spec))
@@ -103,7 +106,7 @@ def _serve(spec: Spec, pipe: Connection) -> None:
                 answer(*pipe.recv())
             else:
                 lanes.submit(answer, *pipe.recv())
-    except (EOFError, OSError):
+    except EOFError, OSError:
         pass  # The parent has gone.
 
 

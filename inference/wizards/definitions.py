@@ -94,7 +94,7 @@ def _require_storable(settings: dict[str, Any]) -> None:
         )
     try:
         stored = json.dumps(settings, allow_nan=False)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Settings cannot hold dates, inf or nan. Put them in quotes.") from None
     if "\\u0000" in stored:
         raise InputError("Settings cannot hold the character NUL.")

@@ -164,7 +164,7 @@ class Endpoint(Grounded):
             said = response.json()
             said = said.get("error", said)
             said = said if isinstance(said, str) else said["message"]
-        except (ValueError, AttributeError, KeyError, TypeError):
+        except ValueError, AttributeError, KeyError, TypeError:
             return status
         return f"{status}: {self._scrub(str(said))[:300].rstrip('.')}"
 

@@ -1,7 +1,7 @@
 """What a language model is told."""
 
 import re
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import Field, field_validator
 
@@ -10,7 +10,6 @@ from inference.settings import Section
 from inference.wizards import wording
 from inference.wizards.settings import Language
 
-T = TypeVar("T")
 Chat = list[dict[str, str]]
 
 LONGEST_TEXT = 500  # Characters of one message or sentence.
@@ -114,7 +113,7 @@ def _opener(request: Request) -> str:
     return fill(about, {"topic": clip(request.topic)}) if request.topic.strip() else hello
 
 
-def _in(language: str, value: T | dict[Language, T], built_in: T) -> T:
+def _in[T](language: str, value: T | dict[Language, T], built_in: T) -> T:
     if isinstance(value, dict):
         return next((text for key, text in value.items() if key == language), built_in)
     return value

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inference.dialogue import Pick, Reply, Request
-from inference.training import Model, Origin, Own
+from inference.training import Model, Origin, Training
 from inference.training.weighting import Weighting, cosines
 from inference.wizards.replies import REPLIES, choose, pool_of
 
 
-class Tfidf(Model[Own]):
+class Tfidf[Own: Training](Model[Own]):
     ranks = True
 
     def __init__(self, settings: Own, origin: Origin) -> None:

@@ -8,6 +8,8 @@ from typing import Any
 from inference.dialogue import Reply, Request
 from inference.wizards.extractive import extract
 from inference.wizards.settings import Device, KindSettings, Precision
+lazy from inference.training import folders
+lazy from inference.wizards.huggingface.loading import choose_hardware
 
 
 class TrainedSettings(KindSettings):
@@ -24,8 +26,6 @@ class Trained:
     Settings = TrainedSettings
 
     def __init__(self, **values: Any) -> None:
-        from inference.training import folders
-
         settings = TrainedSettings(**values)
         self.model = folders.load(Path(settings.folder), settings.options)
         self.ranks, self.annotated = self.model.ranks, self.model.annotated
@@ -34,8 +34,6 @@ class Trained:
             "settings": self.model.settings.model_dump(mode="json"),
         }
         if self.model.network is not None:
-            from inference.wizards.huggingface.loading import choose_hardware
-
             precision = settings.precision if self.model.halves else "float32"
             self.model.network.to(*choose_hardware(settings.device, precision))
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import regex
 import torch
+lazy from sudachipy import Dictionary
 
 from inference.training import Origin
 
@@ -22,8 +23,6 @@ _NO_SPACE = regex.compile(r" (?=[,.!?;:)])|(?<=[(\p{ea=W}\p{ea=F}]) | (?=[\p{ea=
 
 @functools.cache
 def _morphemes() -> Any:
-    from sudachipy import Dictionary
-
     return Dictionary(dict="small").tokenizer()
 
 

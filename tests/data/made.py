@@ -105,6 +105,6 @@ def everything_in(path):
     return "\n".join(
         str(pyarrow.parquet.read_table(file).to_pylist())
         if file.suffix == ".parquet"
-        else file.read_text(encoding="utf-8")
+        else file.read_text()
         for file in (sorted(path.iterdir()) if path.is_dir() else [path])
     )

@@ -34,7 +34,7 @@ TRY_AGAIN, TOO_FAST = 4013, 4029
 
 class VisitConsumer(AsyncWebsocketConsumer):
     # Each share beats in its own second, so that a large study's beats are not one burst.
-    shares: ClassVar[list[set["VisitConsumer"]]] = [set() for _ in range(presence.BEAT_SECONDS)]
+    shares: ClassVar[list[set[VisitConsumer]]] = [set() for _ in range(presence.BEAT_SECONDS)]
     _next_share = itertools.cycle(shares)
 
     open_sockets: ClassVar[Counter[UUID]] = Counter()
@@ -43,7 +43,7 @@ class VisitConsumer(AsyncWebsocketConsumer):
     allowance = float(FRAMES_AT_ONCE)
     heard_at = 0.0
     shown: Snapshot | None = None
-    share: set["VisitConsumer"] | None = None
+    share: set[VisitConsumer] | None = None
     alive = True
     typed_at = 0.0
 

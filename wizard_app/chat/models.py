@@ -90,7 +90,7 @@ class Dialogue(models.Model):
         ]
 
     @cached_property
-    def seated(self) -> dict[str, "Seat"]:
+    def seated(self) -> dict[str, Seat]:
         """Who holds each role now. After a takeover, that is the later seat."""
         return {seat.role: seat for seat in _seats(self.pk)}
 

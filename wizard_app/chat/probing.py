@@ -8,6 +8,7 @@ from django.utils import timezone
 from wizard_app.jobs import workers
 from wizard_app.studies import wizards
 from wizard_app.studies.models import WizardVersion
+lazy from wizard_app.chat import tasks
 
 State = WizardVersion.State
 
@@ -18,8 +19,6 @@ def check(wizard: WizardVersion) -> str:
 
 
 def _ask_here(wizard: WizardVersion) -> str:
-    from wizard_app.chat import tasks  # Slow to import, and most commands probe nothing.
-
     host = tasks.host_of(wizard)
     try:
         return str(host.reply(tasks.PROBE).exception() or "")

@@ -47,7 +47,7 @@ def host_of(wizard: WizardVersion) -> Host:
 def _recording_failure(waiting: work.Waiting) -> Iterator[None]:
     try:
         yield
-    except (OperationalError, InterfaceError):
+    except OperationalError, InterfaceError:
         raise  # Not the task's fault. The sweeper sends it again once the database is back.
     except Exception as error:
         log.warning("Dialogue %s, %s: %r", waiting.dialogue_id, waiting.state, error)

@@ -53,7 +53,7 @@ class Client:
             return _http().request(
                 method, self.root + path, headers=headers, timeout=self.seconds, **options
             )
-        except (httpx.ConnectError, httpx.ConnectTimeout):
+        except httpx.ConnectError, httpx.ConnectTimeout:
             raise Rejected("Prolific cannot be reached.") from None
         except httpx.HTTPError as error:
             raise ProlificError(f"Prolific's reply was lost ({type(error).__name__}).") from None

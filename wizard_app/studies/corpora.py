@@ -5,7 +5,6 @@ import shutil
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 from filelock import FileLock
@@ -16,9 +15,8 @@ from inference.errors import InputError
 from wizard_app.studies.config import SAMPLE
 from wizard_app.studies.models import CorpusVersion
 from wizard_app.studies.sections import Name
-
-if TYPE_CHECKING:
-    from inference.knowledge.index import Index
+lazy from inference.knowledge.build import build
+lazy from inference.knowledge.index import Index
 
 
 def check_name(name: str) -> str:
@@ -36,8 +34,6 @@ def add(
     progress: Callable[[str], None] = lambda text: None,
 ) -> tuple[CorpusVersion, tuple[str, ...]]:
     """Build a new version. Returns it, with the build's notes for the user."""
-    from inference.knowledge.build import build
-
     version = CorpusVersion(name=check_name(name), folder=uuid.uuid4().hex)
     version.path.parent.mkdir(exist_ok=True)
     report = build(
@@ -73,14 +69,12 @@ def names() -> list[str]:
     return sorted({SAMPLE, *CorpusVersion.objects.values_list("name", flat=True)})
 
 
-def index_of(version: CorpusVersion) -> "Index":
+def index_of(version: CorpusVersion) -> Index:
     return _open(version.path)
 
 
 @functools.lru_cache(maxsize=16)
-def _open(path: Path) -> "Index":
-    from inference.knowledge.index import Index
-
+def _open(path: Path) -> Index:
     return Index(path)
 
 

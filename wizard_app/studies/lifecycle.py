@@ -8,6 +8,7 @@ from inference.errors import InputError
 from wizard_app.studies import corpora, topics, wizards
 from wizard_app.studies.config import HUMAN, LIMITS, NOTICES, SAMPLE, StudyConfig
 from wizard_app.studies.models import Study
+lazy from inference.knowledge.retrievers import prepare
 
 DEMO = StudyConfig(
     name="Built-in demo",
@@ -93,8 +94,6 @@ def named(name: str) -> Study:
 
 def open_study(study: Study) -> None:
     """The first opening fixes the corpus and the Wizards at their latest versions."""
-    from inference.knowledge.retrievers import prepare
-
     if study.is_demo:
         raise InputError("The demo is for staff, and cannot be opened to participants.")
     if study.ids_destroyed:

@@ -1,6 +1,6 @@
 import secrets
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -114,10 +114,9 @@ class Study(models.Model):
 
 _configs: dict[str, tuple[int, StudyConfig]] = {}
 _study = rows.Select(Study, "id", without=["settings"])
-InStudy = TypeVar("InStudy", bound=Any)
 
 
-def with_study(row: InStudy) -> InStudy:
+def with_study[InStudy: Any](row: InStudy) -> InStudy:
     """Fetch the row's study, which is quicker than letting Django do it on first use."""
     row.study = _study.one(row.study_id)
     return row

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
+lazy from tqdm import tqdm
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
@@ -23,8 +24,6 @@ def print_json(value: object) -> None:
 @contextmanager
 def status() -> Iterator[Callable[[str], None]]:
     """A line that says how long work is getting on."""
-    from tqdm import tqdm
-
     with tqdm(bar_format="{elapsed} {desc}", delay=1, mininterval=1, leave=False) as bar:
 
         def show(text: str) -> None:

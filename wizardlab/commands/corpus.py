@@ -3,9 +3,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import click
+lazy from tqdm import tqdm
 
 from wizardlab.bootstrap import setup
 from wizardlab.commands import FILE, FILE_OR_FOLDER, print_json, say, status
+lazy from inference.files import read_jsonl
+lazy from inference.knowledge import retrievers
+lazy from inference.knowledge.download import download as fetch
+lazy from wizard_app.studies import corpora
 
 
 @dataclass
@@ -40,15 +45,10 @@ def add(name: str, files: tuple[Path, ...], openings: bool | None) -> None:
 def download(name: str, wiki: str, openings: bool) -> None:
     """Fetch a Wikipedia, and build it as the corpus NAME. A broken download resumes."""
     setup()
-    from inference.knowledge.download import download as fetch
-    from wizard_app.studies import corpora
-
     _build(corpora.check_name(name), fetch(wiki), openings)
 
 
 def _build(name: str, files: Sequence[Path], openings: bool | None) -> None:
-    from wizard_app.studies import corpora
-
     with status() as show:
         version, notes = corpora.add(name, files, openings=openings, progress=show)
     for note in notes:
@@ -64,12 +64,6 @@ def _build(name: str, files: Sequence[Path], openings: bool | None) -> None:
 def search(name: str, queries: Path, retriever: str, k: int) -> None:
     """Print the best titles for each line {"turns": [...], "topic"?: ...} of QUERIES."""
     setup()
-    from tqdm import tqdm
-
-    from inference.files import read_jsonl
-    from inference.knowledge import retrievers
-    from wizard_app.studies import corpora
-
     index = corpora.index_of(corpora.latest(name))
     checked = list(read_jsonl(queries, Query))
     retrievers.prepare(index, retriever)

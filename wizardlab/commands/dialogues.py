@@ -6,12 +6,19 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+lazy from pydantic import ValidationError
+lazy from tqdm import tqdm
 
 from inference.errors import InputError
 from inference.formats import FORMATS, READERS, WRITERS
 from inference.formats.export import Knowledge, Part
 from wizardlab.bootstrap import setup
 from wizardlab.commands import FILE, FILE_OR_FOLDER, print_json, say
+lazy from inference.disentangling import linking, log, paper
+lazy from inference.files import explain
+lazy from inference.formats import jsonl
+lazy from wizard_app.studies import audit, lifecycle
+lazy from wizardlab.exchange import exporting, importing
 
 DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -27,8 +34,6 @@ def _day(context: click.Context, option: click.Parameter, value: datetime | None
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str, int, int | None], None]]:
-    from tqdm import tqdm
-
     # Millions of small tuples, none of them in a cycle, would keep the collector busy.
     gc.set_threshold(100_000)
     with tqdm(unit=" dialogues", delay=1, leave=False, mininterval=0.5) as bar:
@@ -74,12 +79,6 @@ def _progress() -> Iterator[Callable[[str, int, int | None], None]]:
 def export(study: str, out: Path, **options: Any) -> None:
     """Write the dialogues of STUDY to a file or folder."""
     setup()
-    from pydantic import ValidationError
-
-    from inference.files import explain
-    from wizard_app.studies import audit, lifecycle
-    from wizardlab.exchange import exporting
-
     try:
         order = exporting.Order.model_validate({**options, "selection": options})
     except ValidationError as error:
@@ -107,9 +106,6 @@ def export(study: str, out: Path, **options: Any) -> None:
 def import_(study: str, files: tuple[Path, ...], kind: str | None) -> None:
     """Add dialogues to STUDY, which is created if it is new."""
     setup()
-    from wizard_app.studies import audit
-    from wizardlab.exchange import importing
-
     with _progress() as show:
         notes = importing.import_files(study, files, kind, by=audit.COMMAND_LINE, progress=show)
     say("\n".join(notes))
@@ -120,10 +116,6 @@ def import_(study: str, files: tuple[Path, ...], kind: str | None) -> None:
 @click.option("--method", type=click.Choice(["default", "paper"]), default="default")
 def disentangle(file: Path, method: str) -> None:
     """Print each conversation of a raw IRC log, as the numbers of its lines from 0."""
-    from tqdm import tqdm
-
-    from inference.disentangling import linking, log, paper
-
     read = log.read(file)
     lines = [message.line for message in read.messages]
     if method == "paper":
@@ -140,6 +132,4 @@ def disentangle(file: Path, method: str) -> None:
 @dialogues.command()
 def schema() -> None:
     """Print the JSON Schema of a line of the format jsonl."""
-    from inference.formats import jsonl
-
     print_json(jsonl.schema())

@@ -6,6 +6,12 @@ import click
 from inference.errors import InputError
 from wizardlab.bootstrap import setup
 from wizardlab.commands import FILE, say, status
+lazy from wizard_app.studies import audit
+lazy from wizardlab import home
+lazy from wizardlab.operations import backup as backups
+lazy from wizardlab.operations import metrics
+lazy from wizardlab.operations.backup import write
+lazy from wizardlab.operations.doctor import checks
 
 
 @click.command()
@@ -18,9 +24,6 @@ def doctor(public_url: str | None) -> None:
         fix = "Start it, or correct DATABASE_URL or WIZARDLAB_HOME."
         click.echo(f"FAIL  database: {' '.join(str(error).split())} {fix}")
         sys.exit(1)
-    from wizardlab import home
-    from wizardlab.operations.doctor import checks
-
     failed = False
     for name, check in checks(home.parse_url(public_url or home.last_url()).geturl()):
         try:
@@ -36,9 +39,6 @@ def doctor(public_url: str | None) -> None:
 def backup(file: Path) -> None:
     """Write the whole lab to FILE, a .tar.gz. Studies can go on meanwhile."""
     setup()
-    from wizard_app.studies import audit
-    from wizardlab.operations.backup import write
-
     with status() as show:
         write(file, show)
     audit.record(audit.COMMAND_LINE, None, "Made a backup")
@@ -50,9 +50,6 @@ def backup(file: Path) -> None:
 def restore(file: Path) -> None:
     """Fill a lab that has no studies from a backup, on either kind of database."""
     setup()
-    from wizard_app.studies import audit
-    from wizardlab.operations import backup as backups
-
     with status() as show:
         backups.restore(file, show)
     audit.record(audit.COMMAND_LINE, None, "Restored a backup")
@@ -63,6 +60,4 @@ def restore(file: Path) -> None:
 def metrics_token() -> None:
     """Print the bearer token that Prometheus needs for /metrics."""
     setup()
-    from wizardlab.operations import metrics
-
     click.echo(metrics.token())

@@ -1,15 +1,16 @@
 import dataclasses
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from pydantic import ValidationError
 
 from inference.errors import InputError
 from wizardlab.commands import print_json
-
-if TYPE_CHECKING:
-    from evaluation.statistics.design import Design
-    from evaluation.statistics.planning import Forecast
+lazy from evaluation.statistics.design import Design
+lazy from evaluation.statistics.planning import Forecast, simulate
+lazy from evaluation.statistics.scale import parse_scale
+lazy from inference.files import explain
 
 
 @click.command()
@@ -33,13 +34,6 @@ def plan(
     means: str, fixed: bool, scale: str, runs: int | None, seed: int, as_json: bool, **options: Any
 ) -> None:
     """Simulate a round's stopping rule, to see what it costs and how often it errs."""
-    from pydantic import ValidationError
-
-    from evaluation.statistics.design import Design
-    from evaluation.statistics.planning import simulate
-    from evaluation.statistics.scale import parse_scale
-    from inference.files import explain
-
     truth = parse_means(means)
     given = {name: value for name, value in options.items() if value is not None}
     if fixed and given.setdefault("looks", 1) != 1:
@@ -69,7 +63,7 @@ def parse_means(text: str) -> list[float]:
     return means
 
 
-def describe(design: "Design", forecast: "Forecast") -> str:
+def describe(design: Design, forecast: Forecast) -> str:
     lines = [
         f"Looks at {', '.join(map(str, design.look_sizes))} raters.",
         f"Dialogues: {forecast.dialogues:,.0f} on average, {forecast.dialogues_p90:,} or fewer in "

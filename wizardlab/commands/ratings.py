@@ -4,6 +4,10 @@ import click
 
 from inference.errors import InputError
 from wizardlab.commands import FILE, print_json, say
+lazy from evaluation.report.evidence import Evidence
+lazy from evaluation.report.report import Report
+lazy from evaluation.statistics.ratings import read_ratings
+lazy from evaluation.statistics.scale import parse_scale
 
 
 @click.group()
@@ -25,11 +29,6 @@ def ratings() -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 def analyse(file: Path, scale: str, primary: str | None, out: Path | None, as_json: bool) -> None:
     """Compare systems from a CSV with the columns dialogue, system, rater, measure and score."""
-    from evaluation.report.evidence import Evidence
-    from evaluation.report.report import Report
-    from evaluation.statistics.ratings import read_ratings
-    from evaluation.statistics.scale import parse_scale
-
     limits = parse_scale(scale)
     rows, notes = read_ratings(file, limits)
     if primary is not None:

@@ -4,6 +4,7 @@ import click
 
 from inference.errors import InputError
 from wizardlab.commands import FILE, plan, print_json, say, study
+lazy from evaluation.reporting import report_of
 
 
 @click.group("round", commands=[plan.plan])
@@ -36,8 +37,6 @@ rounds.add_command(study.close)
 def report(name: str, simulated: bool, out: Path | None, as_json: bool) -> None:
     """Print what the round's ratings show."""
     chosen = study.find(name)
-    from evaluation.reporting import report_of
-
     if chosen.opened_at is None:
         raise InputError(f"{name!r} has not been launched.")
     made = report_of(chosen, "simulated" if simulated else "real")

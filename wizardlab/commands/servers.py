@@ -3,10 +3,20 @@ import os
 import socket
 
 import click
+lazy import uvicorn
+lazy from django.conf import settings
+lazy from django.db import connection
+lazy from filelock import FileLock, Timeout
 
 from inference.errors import InputError
 from wizardlab.bootstrap import setup
 from wizardlab.commands import allow_many_sockets, calm_collector, say
+lazy from wizard_app.jobs import running, workers
+lazy from wizard_app.queues import THREADS
+lazy from wizard_app.studies import lifecycle
+lazy from wizardlab import home
+lazy from wizardlab.celery import app
+lazy from wizardlab.console import accounts
 
 LARGEST_FRAME = 64 * 1024
 
@@ -21,11 +31,6 @@ LARGEST_FRAME = 64 * 1024
 )
 def serve(host: str, port: int, public_url: str | None) -> None:
     """Run the site."""
-    import uvicorn
-    from filelock import FileLock, Timeout
-
-    from wizardlab import home
-
     allow_many_sockets()
     public = home.parse_url(public_url).geturl() if public_url else None
     listener = _listen(host, port)
@@ -35,12 +40,6 @@ def serve(host: str, port: int, public_url: str | None) -> None:
     elif str(address) not in ("127.0.0.1", "::1"):
         os.environ["WIZARDLAB_ANY_HOST"] = "1"
     setup()
-    from django.conf import settings
-    from django.db import connection
-
-    from wizard_app.studies import lifecycle
-    from wizardlab.console import accounts
-
     only_one = FileLock(settings.HOME / "serve.lock", blocking=False)
     if not settings.SCALED:
         try:
@@ -90,12 +89,6 @@ def _listen(host: str, port: int) -> socket.socket:
 def worker(queues: str) -> None:
     """Run Celery tasks, when DATABASE_URL and REDIS_URL are set."""
     setup()
-    from django.conf import settings
-
-    from wizard_app.jobs import workers
-    from wizard_app.queues import THREADS
-    from wizardlab.celery import app
-
     names = [name.strip() for name in queues.split(",")]
     if unknown := [name for name in names if name not in THREADS]:
         raise InputError(f"There is no queue {unknown[0]!r}. There are: {', '.join(THREADS)}.")
@@ -120,6 +113,4 @@ def worker(queues: str) -> None:
 @click.argument("job")
 def run_job(job: str) -> None:
     setup()
-    from wizard_app.jobs import running
-
     running.be_the_child(job)

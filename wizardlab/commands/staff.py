@@ -2,6 +2,9 @@ import click
 
 from wizardlab.bootstrap import setup
 from wizardlab.commands import say
+lazy from wizard_app.studies import audit, lifecycle
+lazy from wizardlab import home
+lazy from wizardlab.console import accounts
 
 
 @click.group()
@@ -14,9 +17,6 @@ def staff() -> None:
 def link(name: str) -> None:
     """Print a link that signs NAME in, once."""
     setup()
-    from wizardlab import home
-    from wizardlab.console import accounts
-
     url = accounts.new_link(accounts.named(name), home.last_url())
     say(f"This link signs {name} in. It works once, within a day:")
     click.echo(url)
@@ -30,9 +30,6 @@ def link(name: str) -> None:
 def add(context: click.Context, name: str, admin: bool, studies: tuple[str, ...]) -> None:
     """Add a researcher or an admin, and print their sign-in link."""
     setup()
-    from wizard_app.studies import audit, lifecycle
-    from wizardlab.console import accounts
-
     given = [lifecycle.named(study) for study in studies]
     user = accounts.add(name, admin=admin, by=audit.COMMAND_LINE)
     for study in given:

@@ -1,28 +1,27 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from django.db import transaction
 
 from inference.errors import InputError
 from wizardlab.bootstrap import setup
 from wizardlab.commands import FILE, allow_many_sockets, calm_collector, print_json, say
-
-if TYPE_CHECKING:
-    from wizard_app.studies.models import Study
+lazy from evaluation import defining
+lazy from wizard_app.crowd import groups, privacy, recruiters
+lazy from wizard_app.studies import audit, config, lifecycle
+lazy from wizard_app.studies.models import Study
+lazy from wizardlab import home, simulator
 
 AS_JSON = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def find(name: str) -> "Study":
+def find(name: str) -> Study:
     setup()
-    from wizard_app.studies import lifecycle
-
     return lifecycle.named(name)
 
 
-def log(chosen: "Study", what: str) -> None:
-    from wizard_app.studies import audit
-
+def log(chosen: Study, what: str) -> None:
     audit.record(audit.COMMAND_LINE, chosen, what)
 
 
@@ -31,11 +30,8 @@ def study() -> None:
     """Create, run and rehearse studies."""
 
 
-def create_from(file: Path, *, round_only: bool = False) -> "Study":
+def create_from(file: Path, *, round_only: bool = False) -> Study:
     setup()
-    from evaluation import defining
-    from wizard_app.studies import config
-
     values = config.read_values(file)
     if round_only and not values.keys() & {"systems", "rate"}:
         raise InputError('A round needs `systems`, such as ["human", "default"], or `rate`.')
@@ -57,9 +53,6 @@ def create(file: Path) -> None:
 def show(name: str) -> None:
     """Print a study's settings as TOML."""
     chosen = find(name)
-    from evaluation import defining
-    from wizard_app.studies import config
-
     click.echo(config.as_toml(defining.values_of(chosen)), nl=False)
 
 
@@ -69,9 +62,6 @@ def show(name: str) -> None:
 def update(name: str, file: Path) -> None:
     """Replace a study's settings. Once it has opened, only limits and notices can change."""
     chosen = find(name)
-    from evaluation import defining
-    from wizard_app.studies import config
-
     changed = ", ".join(defining.update(chosen, config.read_values(file)))
     log(chosen, f"Changed the settings: {changed}")
     say(f"Changed: {changed or 'nothing'}")
@@ -82,10 +72,6 @@ def update(name: str, file: Path) -> None:
 def open_study(name: str) -> None:
     """Let participants in, and print their link."""
     chosen = find(name)
-    from evaluation import defining
-    from wizard_app.crowd import recruiters
-    from wizardlab import home
-
     defining.open_study(chosen, say)
     log(chosen, "Opened the study")
     say(f"{name!r} is open. Participants' link:")
@@ -97,8 +83,6 @@ def open_study(name: str) -> None:
 def pause(name: str) -> None:
     """Let nobody new in until it is opened again. Those who are in go on to their end."""
     chosen = find(name)
-    from wizard_app.studies import lifecycle
-
     lifecycle.pause(chosen)
     log(chosen, "Paused the study")
     say(f"{name!r} is paused.")
@@ -109,8 +93,6 @@ def pause(name: str) -> None:
 def close(name: str) -> None:
     """Let nobody new in. Those who are in can finish."""
     chosen = find(name)
-    from wizard_app.studies import lifecycle
-
     lifecycle.close_study(chosen)
     log(chosen, "Closed the study")
     say(f"{name!r} is closed.")
@@ -123,9 +105,6 @@ def close(name: str) -> None:
 def invite(name: str, people: tuple[str, ...], group: str) -> None:
     """Print a personal link for each of PEOPLE, who are names of your choosing."""
     chosen = find(name)
-    from wizard_app.crowd import groups
-    from wizardlab import home
-
     for person in groups.enrol(chosen, people, group, invite=True):
         click.echo(f"{person.recruiter_id}\t{home.last_url()}s/{person.invite}/")
 
@@ -137,8 +116,6 @@ def invite(name: str, people: tuple[str, ...], group: str) -> None:
 def add_to_group(name: str, group: str, ids: tuple[str, ...]) -> None:
     """Put the people with these recruiter IDS in GROUP."""
     chosen = find(name)
-    from wizard_app.crowd import groups
-
     say(f"Put {len(groups.enrol(chosen, ids, group, invite=False))} people in {group!r}.")
 
 
@@ -173,11 +150,6 @@ def payments(name: str, simulated: bool, as_json: bool) -> None:
 def erase(who: str) -> None:
     """Erase a participant's data, by pseudonym, or by recruiter id in every study."""
     setup()
-    from django.db import transaction
-
-    from wizard_app.crowd import privacy
-    from wizard_app.studies import audit
-
     if not (people := privacy.find(who)):
         raise InputError("No participant has that pseudonym or id.")
     with transaction.atomic():
@@ -192,9 +164,6 @@ def erase(who: str) -> None:
 def destroy_ids(name: str) -> None:
     """Destroy the recruiter ids of a study that is closed and paid."""
     chosen = find(name)
-    from wizard_app.crowd import privacy
-    from wizard_app.studies import audit
-
     privacy.destroy_ids(chosen, by=audit.COMMAND_LINE)
     say(f"The recruiter ids of {name!r} are destroyed.")
 
@@ -213,8 +182,6 @@ def destroy_ids(name: str) -> None:
 def simulate(name: str, url: str, as_json: bool, **options: Any) -> None:
     """Play simulated participants through a running site."""
     chosen = find(name)
-    from wizardlab import home, simulator
-
     if chosen.state != chosen.State.OPEN:
         raise InputError(f"{name!r} is not open. Run `wizardlab study open` first.")
     allow_many_sockets()

@@ -1,6 +1,6 @@
 import tomllib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -8,21 +8,19 @@ from inference.errors import InputError
 from inference.wizards import TRAINABLE
 from wizardlab.bootstrap import setup
 from wizardlab.commands import FILE, FILE_OR_FOLDER, print_json, say, status
-
-if TYPE_CHECKING:
-    from inference.knowledge.index import Index
+lazy from inference.knowledge.index import Index
+lazy from inference.training import evaluating, running
+lazy from wizard_app.studies import corpora, wizards
 
 DATA = click.option("--data", required=True, type=FILE_OR_FOLDER, help="Any export, or turns.")
 CORPUS = click.option("--corpus", help="Where to draw distractors from, for turns with no panel.")
 MODEL_TURNS = click.option("--model-turns", is_flag=True, help="Also use turns that models made.")
 
 
-def _index(name: str | None) -> "Index | None":
+def _index(name: str | None) -> Index | None:
     if name is None:
         return None
     setup()
-    from wizard_app.studies import corpora
-
     return corpora.index_of(corpora.latest(name))
 
 
@@ -56,8 +54,6 @@ def train(
     **options: Any,
 ) -> None:
     """Train a Wizard into a new folder. After a stop, the same command resumes."""
-    from inference.training import running
-
     given = {"seed": seed} | dict(map(_setting, settings))
     with status() as show:
         record = running.train(
@@ -76,9 +72,6 @@ def train(
 def evaluate(name: str, data: Path, corpus: str | None, as_json: bool, **options: Any) -> None:
     """Compare a Wizard's picks and replies with people's."""
     setup()
-    from inference.training import evaluating
-    from wizard_app.studies import wizards
-
     spec = wizards.named(name).spec
     with status() as show:
         figures = evaluating.evaluate(spec, data, corpus=_index(corpus), progress=show, **options)

@@ -1,10 +1,13 @@
 from pathlib import Path
 
 import click
+lazy from tqdm import tqdm
 
 from inference.errors import InputError
 from wizardlab.bootstrap import setup
 from wizardlab.commands import FILE, print_json, say, training
+lazy from inference.wizards import WizardError, definitions, offline
+lazy from wizard_app.studies import wizards
 
 
 @click.group(commands=[training.train, training.evaluate])
@@ -17,9 +20,6 @@ def wizard() -> None:
 def add(file: Path) -> None:
     """Register the Wizard that the TOML FILE describes. Changed settings make a new revision."""
     setup()
-    from inference.wizards import definitions
-    from wizard_app.studies import wizards
-
     version = wizards.add(*definitions.read(file))
     say(f"Registered {version.name}, revision {version.revision}.")
 
@@ -28,8 +28,6 @@ def add(file: Path) -> None:
 def list_wizards() -> None:
     """Print each Wizard's name, revision, kind and settings, one JSON line each."""
     setup()
-    from wizard_app.studies import wizards
-
     for version in wizards.latest():
         print_json({key: getattr(version, key) for key in ("name", "revision", "kind", "settings")})
 
@@ -44,11 +42,6 @@ def reply(name: str, turns: Path, extra: bool) -> None:
     WIZARD is a built-in name, a registered name or a trained folder.
     """
     setup()
-    from tqdm import tqdm
-
-    from inference.wizards import WizardError, offline
-    from wizard_app.studies import wizards
-
     spec = wizards.named(name).spec
     requests = offline.read_requests(turns)
     answers = offline.answer_all(spec, requests)

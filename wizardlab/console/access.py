@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import messages
@@ -18,15 +18,13 @@ from inference.errors import InputError
 from wizard_app.crowd.models import Cohort
 from wizard_app.studies.models import Study
 
-View = TypeVar("View", bound=Callable[..., HttpResponseBase])
-
 
 def user_of(request: HttpRequest) -> User:
     assert isinstance(request.user, User)
     return request.user
 
 
-def admin_only(view: View) -> View:
+def admin_only[View: Callable[..., HttpResponseBase]](view: View) -> View:
     @functools.wraps(view)
     def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         if not user_of(request).is_superuser:

@@ -90,7 +90,7 @@ class MeasuresForm(CommonForm):
         initial=list(BY_NAME),
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Add your own as `own_measures` in the TOML below.",
+        help_text="Add your own as <code>own_measures</code> in the TOML below.",
     )
     primary = forms.ChoiceField(
         label="Primary measure", choices=_pairs(BY_NAME), initial="engagement"

@@ -18,6 +18,7 @@ from wizard_app.jobs.models import Job
 from wizard_app.studies import audit
 from wizard_app.studies.models import Study
 from wizardlab.console.access import access_study, action
+lazy from evaluation.reporting import report_of
 
 COHORTS = (Cohort.REAL, Cohort.SIMULATED)
 _drawing = threading.Lock()  # Matplotlib's settings are shared by all threads.
@@ -67,8 +68,6 @@ def choose_claim(request: HttpRequest, study_id: int) -> None:
 
 @require_safe
 def report(request: HttpRequest, study_id: int) -> HttpResponse:
-    from evaluation.reporting import report_of
-
     study = _round(request, study_id)
     cohort = Cohort.SIMULATED if request.GET.get("cohort") == Cohort.SIMULATED else Cohort.REAL
     context: dict[str, object] = {"study": study, "cohort": cohort}
@@ -81,8 +80,6 @@ def report(request: HttpRequest, study_id: int) -> HttpResponse:
 
 @require_safe
 def report_file(request: HttpRequest, study_id: int, cohort: str, name: str) -> HttpResponse:
-    from evaluation.reporting import report_of
-
     study = _round(request, study_id)
     if cohort not in COHORTS:
         raise Http404

@@ -30,7 +30,9 @@ LABELS = {
 class WizardForm(forms.Form):
     """The common settings as fields, and any other as TOML."""
 
-    name = forms.CharField(max_length=80, help_text="What a study's `wizard` setting will say.")
+    name = forms.CharField(
+        max_length=80, help_text="What a study's <code>wizard</code> setting will say."
+    )
     kind = forms.ChoiceField(
         choices=lambda: (LABELS | {k: k for k in kinds() if k not in TRAINABLE} | LABELS).items()
     )

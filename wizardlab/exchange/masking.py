@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from django.utils.crypto import salted_hmac
 
 from inference import privacy
 from inference.dialogue import Dialogue, Panel, Participant, Seat, Turn
 from wizard_app.crowd.models import Participant as Person
-
-T = TypeVar("T", Dialogue, Seat, Turn)
 
 # Extras under these keys are a corpus's text or an id, which only look like contact details.
 NOT_TYPED = frozenset(
@@ -40,7 +38,7 @@ def participants(batch: list[Participant]) -> Iterator[Participant]:
         yield replace(one, name=mask.name(one.name), answers=mask.answers(one.answers))
 
 
-def _with(original: T, **fields: Any) -> T:
+def _with[T: (Dialogue, Seat, Turn)](original: T, **fields: Any) -> T:
     same = all(value == getattr(original, name) for name, value in fields.items())
     return original if same else replace(original, **fields)
 

@@ -143,7 +143,7 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> dict[str, Any]:
                 progress(f"Unpacking {member.name}")
                 archive.extract(member, folder, filter="data")
         about: dict[str, Any] = json.loads((folder / "backup.json").read_text())
-    except (OSError, EOFError, ValueError, tarfile.TarError, zlib.error):
+    except OSError, EOFError, ValueError, tarfile.TarError, zlib.error:
         raise InputError(f"{path} is not a whole backup of wizardlab.") from None
     return about
 

@@ -6,7 +6,7 @@ import json
 import ssl
 import time
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 import httpx
@@ -15,8 +15,6 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidStatus, WebSocketException
 
 from inference.errors import InputError
-
-T = TypeVar("T")
 
 OUTAGE_SECONDS = 120  # How long a server that has answered may be away.
 FIRST_CONTACT_SECONDS = 5
@@ -99,7 +97,7 @@ class Browser:
         pairs = "; ".join(f"{name}={value}" for name, value in self.cookies.items())
         return {"Cookie": pairs} if pairs else {}
 
-    async def _retrying(self, attempt: Callable[[], Awaitable[T]]) -> T:
+    async def _retrying[T](self, attempt: Callable[[], Awaitable[T]]) -> T:
         started, pause = time.monotonic(), 0.1
         while True:
             try:

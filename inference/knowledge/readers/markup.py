@@ -7,6 +7,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
+lazy from markdown_it import MarkdownIt
+
 from inference.files import read_text
 from inference.knowledge.document import Notes
 
@@ -27,8 +29,6 @@ def read_html(path: Path, notes: Notes) -> tuple[str, str]:
 
 
 def read_markdown(path: Path, notes: Notes) -> tuple[str, str]:
-    from markdown_it import MarkdownIt
-
     source, title, details = read_text(path), None, ""
     if front := _FRONT_MATTER.match(source):
         source, title = source[front.end() :], _TITLE.search(front[1])

@@ -6,6 +6,10 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
+lazy import docx
+lazy import pypdf
+lazy from docx.oxml.parser import parse_xml
+
 from inference.errors import InputError
 from inference.files import LARGEST_DOCUMENT, open_seekable, too_large
 from inference.knowledge.document import Notes
@@ -21,8 +25,6 @@ _REPEATS = {"Fallback", "moveFrom", "del", "pPr", "rt"}
 
 
 def read_pdf(path: Path, notes: Notes) -> tuple[str, str]:
-    import pypdf
-
     with open_seekable(path) as file:
         try:
             pages = [page.extract_text() for page in pypdf.PdfReader(file).pages]
@@ -40,9 +42,6 @@ def read_pdf(path: Path, notes: Notes) -> tuple[str, str]:
 
 
 def read_word(path: Path, notes: Notes) -> tuple[str, str]:
-    import docx
-    from docx.oxml.parser import parse_xml
-
     with open_seekable(path) as file:
         try:
             members = zipfile.ZipFile(file).infolist()

@@ -9,6 +9,8 @@ from typing import Any
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from pydantic_core import from_json
+lazy import pyarrow
+lazy import pyarrow.parquet
 
 from inference.errors import InputError
 from inference.files import explain, open_seekable, read_lines, read_table, read_text
@@ -117,9 +119,6 @@ def _read_e2e(path: Path, notes: Notes) -> Iterator[Document]:
 
 
 def read_parquet(path: Path, notes: Notes) -> Iterator[Document]:
-    import pyarrow
-    import pyarrow.parquet
-
     with open_seekable(path) as file:
         try:
             table = pyarrow.parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from inference.errors import InputError
 from inference.files import open_bytes, read_lines
 from inference.knowledge.document import Document, Notes
+lazy from inference.knowledge.readers import wikitext
 
 # Some releases of WikiExtractor leave the quotes in a title unescaped.
 _START = re.compile(r'<doc id="([^"]*)"(?: revid="[^"]*")? url="([^"]*)" title="(.*)">\s*')
@@ -43,8 +44,6 @@ def read_extracted(path: Path) -> Iterator[Document]:
 
 
 def read_xml(path: Path, notes: Notes, openings: bool | None) -> Iterator[Document]:
-    from inference.knowledge.readers import wikitext
-
     base, unshown = "", set(wikitext.UNSHOWN)
     for element, source in _pages(path):
         if element.tag.endswith("siteinfo"):

@@ -41,7 +41,7 @@ def whole(source: str, unshown: Set[str]) -> str:
     return _prose(source, _Renderer(unshown, tables=True))
 
 
-def _prose(source: str, renderer: "_Renderer") -> str:
+def _prose(source: str, renderer: _Renderer) -> str:
     # Unbalanced bold marks are common, and would make the parser give up on what holds them.
     text = renderer.render(mwparserfromhell.parse(source, skip_style_tags=True))
     lines = (" ".join(line.split()) for line in _LEFTOVERS.sub("", text).splitlines())

@@ -22,7 +22,7 @@ class StarLayer(nn.Module):
         self.relay = nn.MultiheadAttention(width, HEADS, batch_first=True)
 
     def forward(
-        self, nodes: Tensor, relay: Tensor, inputs: Tensor, real: Tensor, aligned: "Aligned | None"
+        self, nodes: Tensor, relay: Tensor, inputs: Tensor, real: Tensor, aligned: Aligned | None
     ) -> tuple[Tensor, Tensor]:
         """A node attends over its two neighbours, itself, its input and the relay."""
         normed = self.norm(nodes) * real[..., None]  # (rows, length, width)

@@ -76,7 +76,7 @@ class Graph:
         return len(self.names)
 
     @staticmethod
-    def kind_of(along: "np.ndarray | int") -> np.ndarray:
+    def kind_of(along: np.ndarray | int) -> np.ndarray:
         return np.minimum(along // 2, MOST_RELATIONS - 1) * 2 + along % 2  # type: ignore[no-any-return]
 
     def known(self, names: Sequence[str]) -> list[int]:

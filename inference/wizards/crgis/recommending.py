@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,16 +22,13 @@ class RecommendingSettings(Training):
     repeats: bool = False  # It may recommend an entity that has been mentioned.
 
 
-Own = TypeVar("Own", bound=RecommendingSettings)
-
-
 @dataclass(frozen=True)
 class Choice:
     mentioned: list[int]
     best: list[int]
 
 
-class Recommending(Model[Own]):
+class Recommending[Own: RecommendingSettings](Model[Own]):
     Settings = RecommendingSettings
     needs_graph = True
 
@@ -70,8 +66,10 @@ class Recommending(Model[Own]):
         return [""] * len(requests)
 
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
-        choices = list(map(self._choose, requests, self.scores(requests)))
-        return list(map(self._explained, requests, choices, self.texts(requests, choices)))
+        choices = list(map(self._choose, requests, self.scores(requests), strict=True))
+        return list(
+            map(self._explained, requests, choices, self.texts(requests, choices), strict=True)
+        )
 
     def _choose(self, request: Request, scores: np.ndarray) -> Choice:
         mentioned = self.mentioned(request)

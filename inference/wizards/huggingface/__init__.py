@@ -13,6 +13,7 @@ from inference.wizards.extractive import extract
 from inference.wizards.grounded import Completion, Grounded, GroundedSettings, Task
 from inference.wizards.picking import options
 from inference.wizards.settings import Device, Precision
+lazy from inference.wizards.huggingface.model import LanguageModel
 
 
 class Decoding(Section):
@@ -50,8 +51,6 @@ class HuggingFace(Grounded):
     Settings = HuggingFaceSettings
 
     def __init__(self, **values: Any) -> None:
-        from inference.wizards.huggingface.model import LanguageModel
-
         settings = HuggingFaceSettings(**values)
         self.model = LanguageModel(settings)
         super().__init__(settings)

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 import transformers
 from transformers.utils.hub import cached_file
+lazy from peft import PeftModel
 
 from inference.errors import InputError
 
@@ -49,8 +50,6 @@ def loading(name: str) -> Iterator[None]:
 
 
 def merge_adapter(model: Any, adapter: str) -> Any:
-    from peft import PeftModel
-
     if adapter.startswith(PACKAGED):
         adapter = str(WEIGHTS / adapter.removeprefix(PACKAGED))
     with loading(adapter):

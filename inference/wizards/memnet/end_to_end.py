@@ -49,6 +49,6 @@ class EndToEnd(Generator[EndToEndSettings]):
         self, requests: Sequence[Request], picks: Sequence[Pick | None], context: Memory
     ) -> Memory:
         """The sentence's token states, and then the context's."""
-        texts = list(map(knowledge_of, requests, picks))
+        texts = list(map(knowledge_of, requests, picks, strict=True))
         states, mask = self.writer.encode(self.writer.tokens(texts, self.settings.sentence_tokens))
         return torch.cat([states, context[0]], 1), torch.cat([mask, context[1]], 1)

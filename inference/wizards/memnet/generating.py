@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from pydantic import Field
@@ -29,10 +29,7 @@ class GeneratorSettings(MemnetSettings):
     beams: int = Field(1, ge=1, le=20)
 
 
-Own = TypeVar("Own", bound=GeneratorSettings)
-
-
-class Generator(Model[Own]):
+class Generator[Own: GeneratorSettings](Model[Own]):
     def __init__(self, settings: Own, origin: Origin) -> None:
         super().__init__(settings, origin)
         self.writer = Part("writer", settings.base, origin, decoder=True, dropout=settings.dropout)

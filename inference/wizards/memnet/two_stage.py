@@ -58,7 +58,7 @@ class TwoStage(Generator[TwoStageSettings]):
 
     def _memory(self, requests: Sequence[Request], picks: Sequence[Pick | None]) -> Memory:
         """The sentence and the context are read as one text."""
-        texts = list(map(knowledge_of, requests, picks))
+        texts = list(map(knowledge_of, requests, picks, strict=True))
         sentences = self.writer.tokens(texts, self.settings.sentence_tokens)
         contexts = context_of(self.writer, requests, self.settings.context_tokens)
         return self.writer.encode([a + b for a, b in zip(sentences, contexts, strict=True)])

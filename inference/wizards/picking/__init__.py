@@ -13,6 +13,7 @@ import numpy as np
 from inference.dialogue import Pick, Request
 from inference.wizards.picking import features
 from inference.wizards.picking.features import Table
+lazy from inference.wizards.picking.meaning import Meaning
 
 WEIGHTS = Path(__file__).parents[1] / "weights" / "picker.json"
 SHORTLIST = 16
@@ -51,13 +52,11 @@ def shortlist(network: Network, table: Table) -> list[int]:
 class Picker:
     def __init__(self, *, meaning: bool) -> None:
         self.name = "meaning" if meaning else "words"
-        stored = json.loads(WEIGHTS.read_text(encoding="utf-8"))
+        stored = json.loads(WEIGHTS.read_text())
         self._networks = {k: {n: np.array(v) for n, v in net.items()} for k, net in stored.items()}
         self._lock = threading.Lock()  # A tokenizer serves one thread at a time.
         self._meaning = None
         if meaning:
-            from inference.wizards.picking.meaning import Meaning
-
             self._meaning = Meaning()
 
     def pick(self, request: Request) -> Pick | None:

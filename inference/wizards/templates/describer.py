@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from inference.dialogue import Reply, Request
 from inference.errors import InputError
-from inference.training import Example, Model, Origin, Own, fields_of
+from inference.training import Example, Model, Origin, Training, fields_of
 from inference.wizards.picking import Picker
 from inference.wizards.templates.values import Fields, record_for
 
 
-class Describer(Model[Own]):
+class Describer[Own: Training](Model[Own]):
     def __init__(self, settings: Own, origin: Origin) -> None:
         super().__init__(settings, origin)
         self.picker = Picker(meaning=False)

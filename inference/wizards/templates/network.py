@@ -60,7 +60,7 @@ class Starts:
     copies: Tensor  # (starts, fields): those whose value this is.
     before: Tensor  # (starts, longest, width): what the text before each unit adds.
 
-    def part(self, rows: slice) -> "Starts":
+    def part(self, rows: slice) -> Starts:
         return Starts(*(column[rows] for column in vars(self).values()))
 
 

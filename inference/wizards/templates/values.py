@@ -68,7 +68,7 @@ class Checker:
         self.known = known  # Each value that the data has, in lower case, with its fields.
 
     @classmethod
-    def of(cls, records: Iterable[Fields], most: int = 2000) -> "Checker":
+    def of(cls, records: Iterable[Fields], most: int = 2000) -> Checker:
         """Of very many values it keeps the first, since each is sought in each text."""
         known: dict[str, set[str]] = defaultdict(set)
         for fields in records:

@@ -40,10 +40,6 @@ class FilterForm(forms.Form):
     approved = _box("Approved")
     released = _box("With consent to release")
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.label_suffix = ""
-
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
 
