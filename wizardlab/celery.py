@@ -1,5 +1,10 @@
+import os
+
 from celery import Celery
 from django.conf import settings
+
+# Django's checks query the database, which may be down or on another thread just now.
+os.environ["CELERY_SKIP_CHECKS"] = "1"
 
 app = Celery("wizardlab", broker=settings.REDIS_URL or "memory://")
 app.conf.update(

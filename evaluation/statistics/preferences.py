@@ -100,7 +100,7 @@ def _analyse(votes: Sequence[Comparison], alpha: float, pair_alpha: float) -> Pr
     def chance(systems: list[int], signs: list[int], risk: float) -> Chance:
         # Raters who all agree resample alike, so the model's own variance is a floor.
         variance = max(signs @ of[np.ix_(systems, systems)] @ signs for of in (resampled, modelled))
-        value, freedom = float(expit(strengths[systems] @ signs)), judges[systems].min() - 1
+        value, freedom = float(expit(strengths[systems] @ signs)), int(judges[systems].min()) - 1
         if not freedom:
             return Chance(value, 0, 1)
         return _wilson(value, float(variance), as_t(pocock(risk, 1, 2), freedom))

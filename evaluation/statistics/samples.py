@@ -19,7 +19,7 @@ def codes(names: Iterable[Hashable]) -> Codes:
 def dense(*keys: Codes) -> Codes:
     """A number from 0 for each combination of the keys that occurs."""
     joined = np.ravel_multi_index(keys, [key.max() + 1 for key in keys])
-    return np.unique(joined, return_inverse=True)[1]
+    return np.asarray(np.unique(joined, return_inverse=True)[1])
 
 
 def means_by(groups: Codes, values: Floats) -> Floats:

@@ -71,7 +71,7 @@ def _texts(study: Study) -> dict[str, list[str]]:
 
 def _models(study: Study) -> list[tuple[WizardVersion, str]]:
     """Each model that may be seated, and the host that it sends the chat to."""
-    models = WizardVersion.objects.filter(pk__in=(study.wizard_id, study.fallback_id))
+    models = WizardVersion.objects.filter(pk__in=(study.wizard_id or 0, study.fallback_id or 0))
     models |= WizardVersion.objects.filter(pk__in=study.systems.values("wizard"))
     found = []
     for model in models:

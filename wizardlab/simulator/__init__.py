@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections import Counter
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.db import connection
@@ -35,7 +36,7 @@ def simulate(study: Study, url: str, **options: Any) -> dict[str, Any]:
     stored: Counter[tuple[str, str, str]] = Counter()
     ids, completed = list(tally.dialogues), 0
     for start in range(0, len(ids), 500):
-        some = ids[start : start + 500]
+        some = list(map(UUID, ids[start : start + 500]))
         turns = Turn.objects.filter(dialogue__in=some, seat__visit__isnull=False)
         rows = turns.values_list("dialogue", "seat__role", "text")
         stored.update((str(dialogue), role, text) for dialogue, role, text in rows)

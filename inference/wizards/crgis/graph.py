@@ -77,7 +77,7 @@ class Graph:
 
     @staticmethod
     def kind_of(along: np.ndarray | int) -> np.ndarray:
-        return np.minimum(along // 2, MOST_RELATIONS - 1) * 2 + along % 2  # type: ignore[no-any-return]
+        return np.asarray(np.minimum(along // 2, MOST_RELATIONS - 1) * 2 + along % 2)
 
     def known(self, names: Sequence[str]) -> list[int]:
         found = (self.numbers.get(n, self.numbers.get(n.strip().casefold())) for n in names)
