@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/wizardlab serve $(ARGS)
 
 test: .venv/installed
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadgroup $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

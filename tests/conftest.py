@@ -19,6 +19,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+# Each lane is one worker, which builds its servers and models once. They mostly wait at
+# different times, so four lanes suit two cores.
+LANES = {
+    "models": ("training", "wizards", "knowledge"),
+    "pages": ("browser", "data", "rounds"),
+    "faults": ("operations",),
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        lane = next((n for n, folders in LANES.items() if item.path.parent.name in folders), "rest")
+        item.add_marker(pytest.mark.xdist_group(lane))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield

@@ -1,11 +1,11 @@
 """A Wizard in a child process, which can be killed if it hangs and may die alone."""
 
 import itertools
-import multiprocessing
 import os
 import signal
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing import get_context, parent_process
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -23,7 +23,7 @@ class Child:
     """The parent's end. Questions are numbered, so that several may be open at once."""
 
     def __init__(self, spec: Spec) -> None:
-        context = multiprocessing.get_context("spawn")  # CUDA does not survive a fork.
+        context = get_context("spawn")  # CUDA does not survive a fork.
         self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(spec, theirs), daemon=True)
         self._process.start()
@@ -111,6 +111,6 @@ def _serve(spec: Spec, pipe: Connection) -> None:
 
 
 def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
+    if parent := parent_process():
         parent.join()
         os._exit(1)

@@ -47,9 +47,10 @@ def new_page(chromium):
 
 def look(page, name):
     """No serious accessibility finding, light or dark. WIZARDLAB_SCREENSHOTS keeps the pictures."""
-    for scheme in ("dark", "light"):
+    for scheme, rules in (("dark", {"runOnly": ["cat.color"]}), ("light", {})):
         page.emulate_media(color_scheme=scheme)
-        found = Axe().run(page, options={"preload": False}).response["violations"]
+        options = {"resultTypes": ["violations"], "preload": False, **rules}
+        found = Axe().run(page, options=options).response["violations"]
         serious = [one for one in found if one["impact"] in ("serious", "critical")]
         assert not [(one["id"], one["nodes"][0]["html"]) for one in serious]
         if folder := os.environ.get("WIZARDLAB_SCREENSHOTS"):
