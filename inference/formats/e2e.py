@@ -23,14 +23,14 @@ def rows(path: Path, required: Sequence[str] = ()) -> Iterator[tuple[int, dict[s
         if len(cells["mr"]) > LONGEST_RECORD:
             raise InputError(f"{path}, line {line}: mr is over {LONGEST_RECORD:,} characters.")
         fields: dict[str, str] = {}
-        end = 0
-        while found := _FIELD.match(cells["mr"], end):
+        end, record = 0, " ".join(cells["mr"].split())
+        while found := _FIELD.match(record, end):
             (name, value), end = found.groups(), found.end()
             if value:
                 fields[name] = f"{fields[name]}, {value}" if name in fields else value
-        if not fields or end < len(cells["mr"]):
+        if not fields or end < len(record):
             raise InputError(f"{path}, line {line}: write mr as name[Zizzi], area[riverside].")
-        yield line, fields, cells.get("ref", "")
+        yield line, fields, " ".join(cells.get("ref", "").split())
 
 
 def title_of(fields: dict[str, str]) -> str:

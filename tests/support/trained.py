@@ -55,7 +55,8 @@ def small_settings(bases):
         "dual-rnn": SMALL,
         "dual-lstm": SMALL | {"width": 32},
         "seq2seq": SMALL | {"width": 48, "rate": 2e-2},
-        "templates": SMALL | {"states": 12, "width": 24, "rate": 3e-2, "epochs": 3},
+        "templates": SMALL
+        | {"states": 12, "templates": 12, "width": 24, "rate": 3e-2, "epochs": 3},
         "sub": {},
         "crgis": CRGIS,
         "popularity": {},

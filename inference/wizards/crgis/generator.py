@@ -131,7 +131,9 @@ class Generator(nn.Module):
         return memory, real, self.from_user(interest.user)
 
     def decode(self, tokens: Tensor, memory: Memory) -> Tensor:
-        states: Tensor = self.embedding(tokens) * self.scale + self.positions[: tokens.shape[1]]
+        """The first token may tell the kind of path, so every position gets it."""
+        words = self.embedding(tokens) * self.scale
+        states: Tensor = words + words[:, :1] + self.positions[: tokens.shape[1]]
         for layer in self.layers:
             states = layer(states, *memory)
         return states

@@ -32,12 +32,13 @@ def read_triples(path: Path) -> list[Triple]:
     triples: dict[Triple, None] = {}
     entities: set[str] = set()
     for line, cells in read_table(path, COLUMNS, headless=True):
-        head, relation, tail = (cells[name] for name in COLUMNS)
+        head, relation, tail = (" ".join(cells[name].split()) for name in COLUMNS)
+        relation = relation.lower()
         if not (head and relation and tail):
             raise InputError(f"{path}, line {line}: a triple needs a head, a relation and a tail.")
         if relation.startswith("~"):  # OpenDialKG also lists each triple backwards.
             head, relation, tail = tail, relation[1:], head
-        if triples or {head.lower(), relation.lower(), tail.lower()} not in _OTHER_HEADERS:
+        if triples or {head.lower(), relation, tail.lower()} not in _OTHER_HEADERS:
             triples[head, relation, tail] = None
             entities.update((head, tail))
         if len(entities) > MOST_ENTITIES:

@@ -29,9 +29,10 @@ class TemplatesSettings(Training):
     words: int = Field(400, ge=1, le=50_000)
     dropout: float = Field(0.1, ge=0, lt=1)
     samples: int = Field(4, ge=0)  # States of each segment that take a gradient. 0 is all.
-    templates: int = Field(16, ge=1, le=500)  # Kept for each set of fields, and tried on a record.
-    beams: int = Field(5, ge=1, le=20)
+    templates: int = Field(48, ge=1, le=500)  # Kept for each set of fields, and tried on a record.
+    beams: int = Field(3, ge=1, le=20)
     batch: int = Field(32, ge=1)
+    checks: int = Field(1, ge=1)
     rate: float = Field(1e-2, gt=0)
     clip: float = Field(5, gt=0)
 

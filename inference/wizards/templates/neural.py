@@ -25,7 +25,7 @@ from inference.wizards.templates.values import Checker, Fields
 from inference.wizards.vocabulary import join
 
 FILE = "templates.json"
-MOST_SOURCES = 4000  # Texts that are segmented at each save.
+MOST_SOURCES = 10_000  # Texts that are segmented at each save.
 SHOWN = 8  # Templates that a reply lists, for a researcher to choose from.
 
 
