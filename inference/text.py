@@ -17,6 +17,7 @@ STOP_WORDS = frozenset(
     would wouldn wow yeah yes you your yours yourself""".split()  # noqa: SIM905
 )
 
+CJK = r"\p{Han}\p{Hiragana}\p{Katakana}"  # Scripts in which a character may stand for a word.
 _UNSPACED = r"\p{Han}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # Hiragana matches nothing: it mostly spells grammar, as stop words do.
 _RUN = regex.compile(

@@ -7,11 +7,13 @@ from statistics import fmean
 import regex
 lazy from sacrebleu import BLEU
 
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+from inference.text import CJK
+
+_UNSPACED = regex.compile(rf"[{CJK}]")
 # As the E2E scorer's: hyphens and numbers stay whole, and punctuation goes.
 _WORD = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}]|\p{Sc}|n't|'s\b"
-    r"|(?:(?!n't)[^\W\p{Han}\p{Hiragana}\p{Katakana}]|(?<=\w)-(?=\w)|(?<=\d)[.,](?=\d))+"
+    rf"[{CJK}]|\p{{Sc}}|n't|'s\b"
+    rf"|(?:(?!n't)[^\W{CJK}]|(?<=\w)-(?=\w)|(?<=\d)[.,](?=\d))+"
 )
 RECALL_WEIGHT = 1.2**2
 

@@ -8,8 +8,8 @@ import torch
 
 from inference.training import Origin, examples
 from inference.wizards.templates import chart
-from inference.wizards.templates.network import TemplatesSettings
 from inference.wizards.templates.neural import Templates
+from inference.wizards.templates.settings import TemplatesSettings
 from inference.wizards.templates.units import CLOSE, VALUE
 from tests.training import made
 

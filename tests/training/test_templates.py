@@ -12,6 +12,7 @@ from inference.knowledge.build import build
 from inference.knowledge.index import Index
 from inference.training import describing, evaluating, examples, running
 from inference.wizards import definitions, load
+from inference.wizards.templates.shelf import Shelf
 from inference.wizards.templates.values import Checker, cut
 from tests.support.trained import DESCRIBING
 from tests.training import made
@@ -125,3 +126,22 @@ def test_data_without_records_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         running.train("templates", tmp_path / "data", tmp_path / "out", {})
     assert not (tmp_path / "out").exists()
+
+
+def test_it_learns_japanese_and_a_field_that_is_never_copied(tmp_path, small_settings):
+    rows = [
+        f'"店名[{name}], 料理[{food}], 駅[近い]",{name}は駅前の店で、{food}を出します。'
+        for name in ("さくら", "松風", "ひまわり", "小町", "月見亭", "青葉", "つばめ", "福寿")
+        for food in ("寿司", "そば", "天ぷら", "うどん", "焼き鳥", "カレー")
+    ]
+    (tmp_path / "店.csv").write_text("\n".join(["mr,ref", *rows]))
+    settings = small_settings["templates"] | {"epochs": 8}
+    running.train("templates", tmp_path / "店.csv", tmp_path / "out", settings)
+    wizard = load(definitions.in_folder(tmp_path / "out"))
+    (reply,) = wizard.reply([about({"店名": "銀河", "料理": "そば", "駅": "近い"})])
+    assert reply.text == "銀河は駅前の店で、そばを出します。"
+
+
+def test_a_template_for_more_fields_loses_the_spare_values():
+    kept = {"fields": ["name", "food"], "states": [0, 1, 2, 3], "values": ["name", "", "food", ""]}
+    assert set(Shelf([kept]).suiting({"name": "Otter"}, 5)) == {(0, 3), (0, 1, 3)}

@@ -9,16 +9,14 @@ from typing import NamedTuple
 
 import regex
 
-from inference.text import STOP_WORDS
+from inference.text import CJK, STOP_WORDS
 from inference.training import Origin
 from inference.wizards.crgis.graph import Graph
 
 FILE = "plain_words.json"
 LONGEST_TEXT = 4000  # Characters that are searched.
 HUB = 30  # Edges. People write a genre in lower case, and mean it.
-_TOKEN = regex.compile(
-    r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\W_\p{Han}\p{Hiragana}\p{Katakana}]+|&"
-)
+_TOKEN = regex.compile(rf"[{CJK}]|[^\W_{CJK}]+|&")
 _QUALIFIER = regex.compile(r"\s*\([^()]*\)$")
 _ACCENT = regex.compile(r"(?<=\p{Latin})\p{M}")
 _OPENS = regex.compile(r"(^|[.!?,]\s*)$")

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import dropout, linear, one_hot, pad
 
-from inference.training import Training
 from inference.wizards.templates import chart
 from inference.wizards.templates.chart import NEVER
+from inference.wizards.templates.settings import TemplatesSettings
 from inference.wizards.templates.units import CLOSE, END, UNKNOWN, VALUE, Records, Text, Units
 from inference.wizards.vocabulary import padded
 
@@ -18,23 +17,6 @@ Cell = tuple[Tensor, Tensor]  # An LSTM's hidden state and memory.
 FORGOTTEN = 0.1  # Share of values that training hides, so that it can copy ones it never saw.
 RANK = 32
 CACHED_ROWS = 3000  # Starts times states in a pass, so that its logits stay in a CPU's cache.
-
-
-class TemplatesSettings(Training):
-    states: int = Field(48, ge=4, le=500)
-    copies: int = Field(1, ge=1, le=10)  # Of each state, which differ only in their transitions.
-    longest: int = Field(4, ge=1, le=12)  # Words in a segment.
-    autoregressive: bool = True
-    width: int = Field(64, ge=4, le=2048)
-    words: int = Field(400, ge=1, le=50_000)
-    dropout: float = Field(0.1, ge=0, lt=1)
-    samples: int = Field(4, ge=0)  # States of each segment that take a gradient. 0 is all.
-    templates: int = Field(48, ge=1, le=500)  # Kept for each set of fields, and tried on a record.
-    beams: int = Field(3, ge=1, le=20)
-    batch: int = Field(32, ge=1)
-    checks: int = Field(1, ge=1)
-    rate: float = Field(1e-2, gt=0)
-    clip: float = Field(5, gt=0)
 
 
 @dataclass(frozen=True)

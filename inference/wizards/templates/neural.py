@@ -18,7 +18,8 @@ from inference.errors import InputError
 from inference.training import Example, Origin, Stage, fields_of
 from inference.wizards.templates import search
 from inference.wizards.templates.describer import Describer
-from inference.wizards.templates.network import Network, TemplatesSettings
+from inference.wizards.templates.network import Network
+from inference.wizards.templates.settings import TemplatesSettings
 from inference.wizards.templates.shelf import Shelf, Template, outline
 from inference.wizards.templates.units import Records, Text, Units
 from inference.wizards.templates.values import Checker, Fields
@@ -120,19 +121,22 @@ class Templates(Describer[TemplatesSettings]):
 
     @cached_property
     def _sources(self) -> list[tuple[tuple[str, ...], Example]]:
-        """For each set of fields, the texts that give just those, in the most usual words."""
+        """For each set of fields, the texts with the fewest faults, in the most usual words."""
         shapes = {one: self._shape(one) for one in self.examples}
         pairs = Counter(pair for shape in shapes.values() for pair in pairwise(shape))
 
         def usualness(one: Example) -> float:
             return fmean(math.log(pairs[pair]) for pair in pairwise(shapes[one]))
 
+        def faults(one: Example) -> int:
+            return len(self.checker.faults(self.units.known(fields_of(one)), one.reply))
+
         groups: dict[tuple[str, ...], dict[tuple[object, ...], Example]] = defaultdict(dict)
-        for one in sorted(shapes, key=usualness, reverse=True):
-            fields = self.units.known(fields_of(one))
-            faults = self.checker.faults(fields, one.reply)
-            said = outline({n: value for n, value in fields.items() if n not in faults.missing})
-            if not faults or not groups:
+        fewest: dict[tuple[str, ...], int] = {}
+        counts = {one: faults(one) for one in shapes}
+        for one in sorted(shapes, key=lambda one: (counts[one], -usualness(one))):
+            said = outline(self.units.known(fields_of(one)))
+            if counts[one] == fewest.setdefault(said, counts[one]):
                 groups[said].setdefault(shapes[one], one)
         ranked = [
             (rank, said, one)

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from inference.dialogue import MOST_STATES
+from inference.text import CJK
 from inference.training import Origin, fields_of
 from inference.wizards.templates.values import Fields, cut, is_flag
 from inference.wizards.vocabulary import join, split
@@ -21,7 +22,7 @@ CLOSE, UNKNOWN, END, VALUE = range(4)  # CLOSE ends a segment, and END the text.
 MOST_FIELDS, VALUE_WORDS = 32, 6
 
 _WORD = regex.compile(r"\p{Sc}?\w+(?:(?: ?- ?|['’]|(?<=\d)[.,](?=\d))\p{Sc}?\w+)*|\S")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+_UNSPACED = regex.compile(rf"[{CJK}]")
 _MARK = regex.compile(r"\p{P}")
 _ENDS = (".", "!", "?")
 

@@ -8,12 +8,12 @@ from functools import lru_cache
 import regex
 
 from inference.dialogue import Pick, Request
-from inference.text import keywords
+from inference.text import CJK, keywords
 from inference.wizards.picking import options
 
 Fields = dict[str, str]
 TRUTH = {"yes": True, "true": True, "no": False, "false": False}
-_LETTER = r"[^\W\p{Han}\p{Hiragana}\p{Katakana}]"
+_LETTER = rf"[^\W{CJK}]"
 _DENIAL = regex.compile(r"(?i)(\b(not|non|no)|n['’]t)\b[^.,;]{0,24}$")
 
 
