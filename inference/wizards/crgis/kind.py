@@ -105,7 +105,7 @@ class Crgis(Recommending[CrgisSettings]):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        self.wording.words.save(folder)
+        self.wording.save(folder)
 
     def _entities(self) -> Tensor:
         if self.table is None:

@@ -1,6 +1,10 @@
 """Between texts and the generator's tokens."""
 
+import json
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
 
 import regex
 
@@ -13,7 +17,9 @@ from inference.wizards.crgis.settings import CrgisSettings
 from inference.wizards.vocabulary import END, PADDING, UNKNOWN, Vocabulary, join, repeating, split
 
 _CAPITAL = regex.compile(r"(?<=^|[.!?] )\p{Ll}|\bi\b")
+FILE = "word_pairs.json"
 NAME = "<name>"
+AT_HOME = 0.5
 
 
 @dataclass
@@ -24,13 +30,16 @@ class Draft:
     tokens: list[int]
     names: dict[int, list[str]]  # For each slot's token, what may fill it, in order.
     goal: int | None
+    following: dict[int, set[int]]  # What people put after each token, on this kind of path.
 
     def forbidden(self) -> list[int]:
         spent = [
             slot for slot, names in self.names.items() if self.tokens.count(slot) >= len(names)
         ]
         early = [END] * (self.goal is not None and self.goal not in self.tokens)
-        return [PADDING, UNKNOWN, *spent, *early, *repeating(self.tokens)]
+        usual = self.following.get(self.tokens[-1], ())
+        odd = [] if self.goal is None else [n for n in range(len(self.words)) if n not in usual]
+        return [PADDING, UNKNOWN, *spent, *early, *odd, *repeating(self.tokens)]
 
     def text(self) -> str:
         """Empty if it ran out of tokens."""
@@ -50,6 +59,10 @@ class Wording:
         texts = sorted({text for one in origin.examples for text in one.request.turns})
         rows = [*map(self._words, texts), *map(self._reply, origin.examples)]
         self.words = Vocabulary(origin, model.settings.words, 3, rows)
+        self.pairs = origin.read(FILE) if origin.folder else self._pairs(origin)
+        self.following: dict[int, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for path, token, after in self.pairs:
+            self.following[path][token].add(after)
 
     def read(self, request: Request) -> list[list[int]]:
         """The last utterances, each with END in front as its class token."""
@@ -61,7 +74,7 @@ class Wording:
 
     def draft(self, choice: Choice) -> Draft:
         if not self.slotted:
-            return Draft(self.words, [END], {}, None)
+            return Draft(self.words, [END], {}, None, {})
         graph, (goal, *others) = self.model.graph, choice.best
         hops = graph.path(choice.mentioned, goal)
         if slots.signature(graph, hops) not in self.words.numbers:
@@ -75,7 +88,26 @@ class Wording:
             if slot in self.words.numbers
         }
         start, wanted = self.words.numbered([slots.signature(graph, hops), slots.GOAL])
-        return Draft(self.words, [start], names, wanted)
+        return Draft(self.words, [start], names, wanted, self.following[start])
+
+    def save(self, folder: Path) -> None:
+        self.words.save(folder)
+        (folder / FILE).write_text(json.dumps(self.pairs))
+
+    def _pairs(self, origin: Origin) -> list[tuple[int, int, int]]:
+        """Each path's token, with two in a row that are at home there.
+
+        "He directed" also stands on a genre's path, but far less often than elsewhere.
+        """
+        rows = list(map(self.target, origin.examples)) * self.slotted
+        paths = Counter(tokens[0] for tokens in rows)
+        anywhere = Counter(pair for tokens in rows for pair in pairwise(tokens))
+        counts = Counter((tokens[0], *pair) for tokens in rows for pair in pairwise(tokens))
+        return sorted(
+            (path, token, after)
+            for (path, token, after), count in counts.items()
+            if count > 1 and count / paths[path] > AT_HOME * anywhere[token, after] / len(rows)
+        )
 
     def _words(self, text: str) -> list[str]:
         """With slots, the generator reads no names either, so its words suit any entity."""
