@@ -13,6 +13,7 @@ from inference.wizards.memnet.selecting import Selector, knowledge_of, pool
 
 
 class EndToEndSettings(GeneratorSettings):
+    beams: int = Field(4, ge=1, le=20)
     sentences: int = Field(4, ge=2)
     # The paper's 0.95 is of a loss that is also divided by the number of tokens.
     knowledge_loss: float = Field(0.3, ge=0, lt=1)

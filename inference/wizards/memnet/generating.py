@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,14 @@ from transformers import GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
 from inference.dialogue import Pick, Reply, Request
+from inference.text import copied
 from inference.training import Model, Origin
 from inference.wizards.grounded import tidy
 from inference.wizards.memnet.parts import Part
 from inference.wizards.memnet.selecting import MemnetSettings
+from inference.wizards.picking import sentence_at
 
+LENGTH_PENALTY = 2.0  # Chosen by F1 on validation turns.
 Memory = tuple[Tensor, Tensor]  # What the decoder attends over: (turns, length, width), and a mask.
 
 
@@ -60,19 +64,28 @@ class Generator[Own: GeneratorSettings](Model[Own]):
     def reply(self, requests: Sequence[Request]) -> list[Reply]:
         picks, memory = self.recall(requests)
         config, most = self.writer.model.config, self.settings.reply_tokens
+        beams = self.settings.beams
         special = ("decoder_start_token_id", "eos_token_id", "pad_token_id")
         self.writer.model.generation_config = GenerationConfig(
             max_new_tokens=most,
-            num_beams=self.settings.beams,
+            num_beams=beams,
+            num_return_sequences=beams,
+            length_penalty=LENGTH_PENALTY if beams > 1 else None,
             no_repeat_ngram_size=3,
             **{name: getattr(config, name) for name in special},
         )
         rows = self.writer.model.generate(**self._reading(memory))[:, 1:].tolist()
-        return [
-            Reply.using(pick, tidy(text, cut_short=config.eos_token_id not in row), {})
-            for pick, row in zip(picks, rows, strict=True)
-            for text in [self.writer.tokenizer.decode(row)]
-        ]
+        decode, end = self.writer.tokenizer.decode, config.eos_token_id
+        texts = [tidy(decode(row), cut_short=end not in row) for row in rows]
+        replies = []
+        for request, pick, own in zip(
+            requests, picks, batched(texts, beams, strict=True), strict=True
+        ):
+            # The likeliest reply is often the sentence itself, which no person may send.
+            sentence = [sentence_at(request, pick)] if pick else []
+            text = next((text for text in own if not copied(text, sentence)), own[0])
+            replies.append(Reply.using(pick, text, {}))
+        return replies
 
     def save(self, folder: Path) -> None:
         for part in self.network:

@@ -16,6 +16,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class TwoStageSettings(GeneratorSettings):
+    beams: int = Field(4, ge=1, le=20)
     ranker: str = ""  # Left out, it is new if `base` is, and otherwise ENCODER.
     knowledge_dropout: float = Field(0.1, ge=0, lt=1)
 
