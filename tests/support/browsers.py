@@ -47,7 +47,10 @@ def new_page(chromium):
 
 def look(page, name):
     """No serious accessibility finding, light or dark. WIZARDLAB_SCREENSHOTS keeps the pictures."""
-    for scheme, rules in (("dark", {"runOnly": ["cat.color"]}), ("light", {})):
+    for scheme, rules in (
+        ("dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
+        ("light", {}),
+    ):
         page.emulate_media(color_scheme=scheme)
         options = {"resultTypes": ["violations"], "preload": False, **rules}
         found = Axe().run(page, options=options).response["violations"]

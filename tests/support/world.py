@@ -5,11 +5,14 @@ import json
 import queue
 import random
 import secrets
+import time
 from collections import defaultdict
+from datetime import timedelta
 
 import pytest
 import time_machine
 from celery import current_app
+from django.db.models import F
 from django.utils import timezone
 
 import wizardlab.celery  # noqa: F401
@@ -105,7 +108,7 @@ class World:
         self.clock = clock
         self.heard = defaultdict(list)
         self.people = []
-        self.workers_up = True
+        self.workers_up, self.swept = True, time.monotonic()
         self.names = (f"study {number}" for number in itertools.count())
 
     def study(self, **settings):
@@ -174,6 +177,9 @@ class World:
         while seconds > 0:
             self.clock.shift(min(seconds, 4))
             seconds -= 4
+            # A slow machine's own seconds, which the clock also counts, are no outage.
+            real, self.swept = time.monotonic() - self.swept, time.monotonic()
+            Sweep.objects.update(last_at=F("last_at") + timedelta(seconds=real))
             online = {person.id for person in self.people if person.online}
             presence.beat(online, online)
             for chore in sweeper.chores():
@@ -184,6 +190,7 @@ class World:
         """A long wait in one step, which the sweeper does not take for an outage."""
         self.clock.shift(seconds)
         Sweep.objects.update(last_at=timezone.now())
+        self.swept = time.monotonic()
         self.wait(1)
 
     def outage(self, seconds):

@@ -1,6 +1,7 @@
 import ipaddress
 import os
 import socket
+import threading
 
 import click
 lazy import uvicorn
@@ -31,6 +32,9 @@ LARGEST_FRAME = 64 * 1024
 )
 def serve(host: str, port: int, public_url: str | None) -> None:
     """Run the site."""
+    # By default, idle threads and BLAS buffers reserve a gigabyte, which a memory limit counts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    threading.stack_size(2 << 20)
     allow_many_sockets()
     public = home.parse_url(public_url).geturl() if public_url else None
     listener = _listen(host, port)
