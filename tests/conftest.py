@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -23,16 +24,20 @@ settings.load_profile("seeded")
 # different times, so four lanes suit two cores.
 LANES = {
     "models": ("training", "wizards", "knowledge"),
-    "pages": ("browser", "data", "rounds"),
-    "faults": ("operations",),
+    "pages": ("browser", "rounds", "statistics"),
+    "faults": ("test_faults", "test_backup", "test_paid_study", "test_deploy"),
 }
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        lane = next((n for n, folders in LANES.items() if item.path.parent.name in folders), "rest")
+        names = {item.path.parent.name, item.path.stem}
+        lane = next((lane for lane, own in LANES.items() if names.intersection(own)), "rest")
         item.add_marker(pytest.mark.xdist_group(lane))
+    # Otherwise every full collection walks all of torch and Django.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)

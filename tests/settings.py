@@ -14,3 +14,5 @@ if _url := os.environ.pop("WIZARDLAB_TEST_DATABASE_URL", None):
     os.environ["DATABASE_URL"] = _url
 
 from wizardlab.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow.

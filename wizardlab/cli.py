@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs itself, so that help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -56,6 +58,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Imports make few cycles, and at exit there is no need to look for any.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         if sys.argv[1:2] and sys.argv[1] in DJANGO_COMMANDS:
             os.environ["DJANGO_SETTINGS_MODULE"] = "wizardlab.settings"

@@ -118,8 +118,7 @@ def test_a_swollen_or_deeply_nested_file_is_refused_by_name(small, command, make
     assert done.returncode == 1 and name in done.stderr and "Traceback" not in done.stderr, done
 
 
-def test_guessing_a_password_is_throttled_for_that_name_only(db, client, settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+def test_guessing_a_password_is_throttled_for_that_name_only(db, client):
     for name in ("one", "two"):
         User.objects.create_user(name, password=PASSWORD)
 

@@ -81,6 +81,12 @@ def agree(page):
 def sit_down(*pages):
     """Wait for the dialogue and choose its topic. Returns the pages, the Apprentice's first."""
     for page in pages:
+        # After a long wait, as for a model to load, the lobby asks who is still there.
+        chat, ready = page.locator("#chat:visible"), button(page, "I am ready")
+        expect(chat.or_(ready)).to_be_visible(timeout=300_000)
+        if ready.is_visible():
+            ready.click()
+    for page in pages:
         expect(page.locator("#chat")).to_be_visible()
     for page in pages:
         if page.locator("#choose").is_visible():

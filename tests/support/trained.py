@@ -1,7 +1,6 @@
 """Small trained Wizards, from tiny random models of real architectures."""
 
 import functools
-import multiprocessing
 
 import pytest
 
@@ -80,11 +79,3 @@ def trained(tmp_path_factory, small_settings):
         return root / kind
 
     return folder
-
-
-@pytest.fixture
-def quick_children(monkeypatch):
-    """A model's process is forked from a fresh one that has imported torch, and not spawned."""
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["transformers.modeling_utils", "inference.training.folders"])
-    monkeypatch.setattr("inference.wizards.child.get_context", lambda _: context)

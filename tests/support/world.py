@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import multiprocessing
 import queue
 import random
 import secrets
@@ -216,8 +217,20 @@ def sample(transactional_db, built_sample):
     return version
 
 
+def fork_children(request, monkeypatch):
+    """A model's process is forked from a fresh one that has done the imports, and not spawned."""
+    context = multiprocessing.get_context("forkserver")
+    heavy = ["transformers.modeling_utils"] * ("trained" in request.fixturenames)
+    context.set_forkserver_preload(
+        ["inference.wizards.child", "inference.wizards.extractive", *heavy]
+    )
+    monkeypatch.setattr("inference.wizards.child.get_context", lambda _: context)
+
+
 @pytest.fixture
-def world(sample, monkeypatch):
+def world(sample, monkeypatch, request):
+    if not request.node.get_closest_marker("spawns"):
+        fork_children(request, monkeypatch)
     random.seed(0)
     passages.recent.clear()
     with time_machine.travel(timezone.now()) as clock:

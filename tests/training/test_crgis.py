@@ -187,7 +187,7 @@ def test_recall_counts_new_goals_apart_and_hit_reads_the_reply():
     assert found["distinct_1"] == pytest.approx(1 / 3, abs=1e-3)
 
 
-def test_it_is_seated_and_rated_in_a_round(trained, world, quick_children):
+def test_it_is_seated_and_rated_in_a_round(trained, world):
     systems = [{"name": "films", "wizard": str(trained("crgis"))}, "extractive"]
     study = world.study(systems=systems, min_turns=1)
     rater = due(world, study, "films")

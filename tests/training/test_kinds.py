@@ -66,7 +66,7 @@ def test_a_moved_folder_keeps_the_wizards_contract(kind, trained, tmp_path):
 
 
 @pytest.mark.parametrize("kind", TRAINABLE)
-def test_it_holds_a_live_dialogue(kind, trained, world, quick_children):
+def test_it_holds_a_live_dialogue(kind, trained, world):
     values = {"kind": "trained", "folder": str(trained(kind))}
     wizards.add("ours", definitions.define(values, trained(kind), trusted=False))
     person = world.arrive(world.study(wizard="ours", min_turns=2))

@@ -55,6 +55,7 @@ def test_a_playground_is_only_for_the_browser_that_opened_it(world, admin_client
     assert {other.get(url).status_code, other.get(f"{url}picks/").status_code} == {404}
 
 
+@pytest.mark.spawns
 def test_an_endpoints_turn_is_stored_with_its_settings_and_without_its_key(
     world, admin_client, server, monkeypatch
 ):

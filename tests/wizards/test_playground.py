@@ -7,7 +7,6 @@ from tests.wizards.servers import completion
 def play(page, name):
     button(page, f"Try {name}").click()
     chat, picks = (page.frame_locator(f"iframe[title={title}]") for title in ("Chat", "Picks"))
-    expect(chat.locator("#chat")).to_be_visible(timeout=180_000)
     sit_down(chat)
     return chat, picks
 
