@@ -113,7 +113,7 @@ class Report:
                 archive.writestr(name, content)
         return file.getvalue()
 
-    def write(self, folder: Path) -> None:
+    def write(self, folder: Path, progress: Callable[[str], None] = lambda text: None) -> None:
         """All the files, in a folder that is new or empty."""
         try:
             if folder.exists() and any(folder.iterdir()):
@@ -123,6 +123,7 @@ class Report:
             with tempfile.TemporaryDirectory(dir=target.parent, prefix=".wizardlab-") as scratch:
                 partial = Path(scratch, "report")
                 for name, content in self.files():
+                    progress(f"Writing {name}")
                     (partial / name).parent.mkdir(parents=True, exist_ok=True)
                     (partial / name).write_bytes(content)
                 partial.rename(target)

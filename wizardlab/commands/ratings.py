@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from inference.errors import InputError
-from wizardlab.commands import FILE, print_json, say
+from wizardlab.commands import FILE, print_json, say, status
 lazy from evaluation.report.evidence import Evidence
 lazy from evaluation.report.report import Report
 lazy from evaluation.statistics.ratings import read_ratings
@@ -45,7 +45,8 @@ def analyse(file: Path, scale: str, primary: str | None, out: Path | None, as_js
         for note in result.notes:
             say(f"{name}: {note}")
     if out:
-        report.write(out)
+        with status() as show:
+            report.write(out, show)
         say(f"Wrote {out / 'report.html'}, with its tables and figures.")
     if as_json:
         print_json(report.as_json())

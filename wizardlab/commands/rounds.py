@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from inference.errors import InputError
-from wizardlab.commands import FILE, plan, print_json, say, study
+from wizardlab.commands import FILE, plan, print_json, say, status, study
 lazy from evaluation.reporting import report_of
 
 
@@ -41,7 +41,8 @@ def report(name: str, simulated: bool, out: Path | None, as_json: bool) -> None:
         raise InputError(f"{name!r} has not been launched.")
     made = report_of(chosen, "simulated" if simulated else "real")
     if out:
-        made.write(out)
+        with status() as show:
+            made.write(out, show)
         say(f"Wrote {out / 'report.html'}, with its tables and figures.")
     if as_json:
         print_json(made.as_json())

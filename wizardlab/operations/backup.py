@@ -22,6 +22,7 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
+from xopen import xopen
 
 from inference.errors import InputError
 from wizard_app.jobs import workers
@@ -75,7 +76,10 @@ def write(out: Path, progress: Progress) -> None:
             about = {"version": VERSION, "migrations": loader.graph.leaf_nodes(), "rows": counts}
             Path(scratch, "about").write_text(json.dumps(about))
             draft.touch(mode=0o600)  # It holds the secret key and recruiters' ids.
-            with tarfile.open(draft, "w:gz", compresslevel=1, dereference=True) as archive:
+            with (
+                xopen(draft, "wb", compresslevel=1, threads=0, format="gz") as packed,
+                tarfile.open(None, "w|", packed, bufsize=1 << 20, dereference=True) as archive,
+            ):
                 archive.add(Path(scratch, "about"), "backup.json")
                 archive.add(tables, "tables")
                 archive.add(settings.HOME / "secret_key", "secret_key")
